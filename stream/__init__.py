@@ -1,0 +1,1 @@
+"""Gaze samples and what is computed from them, live or offline."""

@@ -1,0 +1,1 @@
+"""The LSL boundary: finding, reading and sending streams."""

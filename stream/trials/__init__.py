@@ -1,0 +1,1 @@
+"""Markers, and the trials that they cut from a stream of fixations."""

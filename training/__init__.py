@@ -1,0 +1,1 @@
+"""Studies, and the offline work that turns them into models and results."""

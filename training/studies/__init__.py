@@ -1,0 +1,1 @@
+"""Studies: public, simulated, and a user's own."""

@@ -1,0 +1,1 @@
+"""Textual screens and widgets. They show events and stored results, and compute nothing."""
