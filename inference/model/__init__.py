@@ -1,0 +1,1 @@
+"""The model file, its runtime and the live class embeddings."""

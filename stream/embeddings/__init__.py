@@ -1,0 +1,1 @@
+"""From a scanpath to a vector."""

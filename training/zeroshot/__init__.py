@@ -1,0 +1,1 @@
+"""Zero-shot learning from gaze: training, the protocol, its controls and the paper's tables."""
