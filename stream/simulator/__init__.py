@@ -1,0 +1,1 @@
+"""Simulated gaze samples, made from sequences of fixations."""
