@@ -1,0 +1,68 @@
+"""Finding and opening image files, within limits."""
+
+import os
+from pathlib import Path
+
+from PIL import Image, ImageOps
+
+from gazeshot.stream.errors import GazeshotError
+
+MAX_IMAGE_PIXELS = 80_000_000
+MAX_IMAGE_BYTES = 500_000_000
+IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp"})
+# Pillow goes by a file's content, and some of its other readers start outside programs.
+_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "TIFF", "WEBP")
+
+
+def open_image(path: Path, *, at_least_px: int | None = None) -> Image.Image:
+    """An upright 8-bit RGB image. With `at_least_px`, a big JPEG may come smaller, which is much faster."""
+    if not path.is_file():
+        raise GazeshotError(f"There is no image file {path}. Check the path.")
+    too_large = GazeshotError(
+        f"{path} is too large: the limits are {MAX_IMAGE_PIXELS // 10**6} megapixels and "
+        f"{MAX_IMAGE_BYTES // 10**6} MB. Save a smaller copy."
+    )
+    if path.stat().st_size > MAX_IMAGE_BYTES:
+        raise too_large
+    try:
+        with Image.open(path, formats=_FORMATS) as image:
+            if image.width * image.height > MAX_IMAGE_PIXELS:
+                raise too_large
+            if at_least_px:
+                image.draft("RGB", (at_least_px, at_least_px))
+            return _to_rgb(ImageOps.exif_transpose(image))
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except (OSError, ValueError, SyntaxError, EOFError) as error:
+        raise GazeshotError(
+            f"{path} cannot be read as an image ({error}). Save it again as JPEG or PNG, or remove it."
+        ) from None
+
+
+def _to_rgb(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I;16"):
+        # A plain conversion would clip everything above 255 to white.
+        image = image.convert("I").point(lambda value: value / 257)
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image.convert("RGB")
+
+
+def image_files(folder: Path) -> list[Path]:
+    """The images in a folder and below it, in order of name. Hidden files and folders are left out."""
+    return [path for _, _, path in images_by_class(folder)]
+
+
+def images_by_class(folder: Path) -> list[tuple[str, str | None, Path]]:
+    """Each image's name within `folder`, its class (the sub-folder that holds it, if any) and its path."""
+    if not folder.is_dir():
+        raise GazeshotError(f"There is no folder {folder}. Give a folder of images.")
+    found = []
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        parts = Path(parent).relative_to(folder).parts
+        for name in files:
+            path = Path(parent, name)
+            if path.suffix.lower() in IMAGE_SUFFIXES and not name.startswith("."):
+                found.append(("/".join((*parts, name)), parts[0] if parts else None, path))
+    return sorted(found, key=lambda image: image[0])

@@ -1,0 +1,1 @@
+"""Image features from pretrained backbones: computed once, cached, and exported to ONNX."""

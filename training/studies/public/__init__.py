@@ -1,0 +1,1 @@
+"""The published studies, read from the data folder."""

@@ -1,0 +1,1 @@
+"""The `synthetic` study: drawn beetles and simulated observers."""
