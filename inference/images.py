@@ -14,25 +14,33 @@ IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".gif", ".
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "TIFF", "WEBP")
 
 
-def open_image(path: Path, *, at_least_px: int | None = None) -> Image.Image:
-    """An upright 8-bit RGB image. With `at_least_px`, a big JPEG may come smaller, which is much faster."""
+def check_image_file(path: Path) -> None:
+    """Refuse what should not even be read."""
     if not path.is_file():
         raise GazeshotError(f"There is no image file {path}. Check the path.")
-    too_large = GazeshotError(
+    if path.stat().st_size > MAX_IMAGE_BYTES:
+        raise _too_large(path)
+
+
+def _too_large(path: Path) -> GazeshotError:
+    return GazeshotError(
         f"{path} is too large: the limits are {MAX_IMAGE_PIXELS // 10**6} megapixels and "
         f"{MAX_IMAGE_BYTES // 10**6} MB. Save a smaller copy."
     )
-    if path.stat().st_size > MAX_IMAGE_BYTES:
-        raise too_large
+
+
+def open_image(path: Path, *, at_least_px: int | None = None) -> Image.Image:
+    """An upright 8-bit RGB image. With `at_least_px`, a big JPEG may come smaller, which is much faster."""
+    check_image_file(path)
     try:
         with Image.open(path, formats=_FORMATS) as image:
             if image.width * image.height > MAX_IMAGE_PIXELS:
-                raise too_large
+                raise _too_large(path)
             if at_least_px:
                 image.draft("RGB", (at_least_px, at_least_px))
             return _to_rgb(ImageOps.exif_transpose(image))
     except Image.DecompressionBombError:
-        raise too_large from None
+        raise _too_large(path) from None
     except (OSError, ValueError, SyntaxError, EOFError) as error:
         raise GazeshotError(
             f"{path} cannot be read as an image ({error}). Save it again as JPEG or PNG, or remove it."

@@ -9,8 +9,10 @@ from gazeshot.stream.screen import Geometry
 from gazeshot.training.studies.public.gha import load_cub_gha
 from gazeshot.training.studies.public.karessli import load_cub_vw, load_cub_vwsw, load_pets
 from gazeshot.training.studies.study import Study
+from gazeshot.training.studies.synthetic.generate import load_synthetic
 
 NAMED_STUDIES: dict[str, Callable[[], Study]] = {
+    "synthetic": load_synthetic,
     "cub-vw": load_cub_vw,
     "cub-vwsw": load_cub_vwsw,
     "pets": load_pets,

@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from gazeshot.inference.encoder import PUBLISHED_ENCODER
 from gazeshot.inference.images import image_files
 from gazeshot.stream.screen import Screen
 from gazeshot.stream.storage import data_folder
@@ -20,7 +21,6 @@ from gazeshot.training.studies.study import ImageFeatures, Split, Study, StudyIm
 NOMINAL_SIDE_PX = 500.0
 FEATURES_FILE = "karessli/Image_features/CUB-VW.npy"
 FEATURES_SHA256 = "3cb3f077d731bb4d67791efdfecc020d2f9e27ea37a746abf4bfe97570d876c4"
-PUBLISHED_ENCODER = "karessli-googlenet"
 
 # A 31.5 inch screen at 67 cm. The paper gives no resolution.
 _SCREEN = Screen(1920, 1080, 697.0, 392.0, 670.0)

@@ -1,1 +1,1 @@
-"""The `synthetic` study: drawn beetles and simulated observers."""
+"""The `synthetic` study: drawn birds and simulated observers."""

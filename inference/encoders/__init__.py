@@ -1,0 +1,1 @@
+"""The image encoders behind `load_encoder`. None needs torch."""
