@@ -1,0 +1,1 @@
+"""Reading gaze files, and writing recordings."""

@@ -1,0 +1,1 @@
+"""What the channels of a stream, or the columns of a table, mean."""

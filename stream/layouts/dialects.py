@@ -1,0 +1,63 @@
+"""Senders and export formats, told apart by their labels, and what each leaves unsaid."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from gazeshot.stream.layouts.own import OWN_LABELS
+from gazeshot.stream.layouts.vocabulary import squash
+
+
+class Dialect(NamedTuple):
+    """It applies if each word of `signature` begins a label. "a|b" takes either, and "a$" only a whole one."""
+
+    name: str
+    signature: str = ""
+    units: str | None = None
+    origin: str | None = None
+    note: str = ""
+
+
+OWN = Dialect("gazeshot", " ".join(f"{squash(label)}$" for label in OWN_LABELS), "px")
+OLD_APP = Dialect("App-Tobii", "screenxleft$ pupilxleft$ distanceleft$ confidenceleft$")
+LEGACY_STUDIO = Dialect(
+    "Tobii Studio (All-Data)", "gazepointxleft|gazepointxright validityleft|validityright", "px"
+)
+_SDK = Dialect("Tobii SDK", "leftgazepointondisplayarea|rightgazepointondisplayarea")
+
+STREAM_DIALECTS = (
+    OWN,
+    OLD_APP,
+    _SDK,
+    Dialect("TittaLSL", "xpositionondisplayarea"),
+    Dialect("App-TobiiPro (BciPy)", "devicets$ leftx$ rightx$", "norm"),
+    Dialect("App-TobiiPro", "leftx$ lefty$ leftpupil$ rightx$ righty$ rightpupil$"),
+    Dialect(
+        "Pupil Capture",
+        "normposx$ normposy$",
+        origin="bottom-left",
+        note="Gaze is in the scene camera's image, not on a screen.",
+    ),
+)
+TABLE_DIALECTS = (
+    _SDK,
+    LEGACY_STUDIO,
+    Dialect("Tobii Studio", "gazepointleftxadcs|gazepointrightxadcs|gazepointxadcs", "px", "top-left"),
+    Dialect(
+        "Tobii Pro Lab",
+        "recordingtimestamp|computertimestamp|eyetrackertimestamp gazepoint",
+        "px",
+        "top-left",
+    ),
+    Dialect("Tobii Analytics SDK", "lgazepos2d|rgazepos2d"),
+    Dialect("App-TobiiPro (BciPy)", "devicets$ leftx$ rightx$"),
+    Dialect("ETDQualitizer", "timestamp$ targetid$ tarx$|tary$", "px", "centre"),
+)
+
+
+def dialect_of(labels: Iterable[str], dialects: Iterable[Dialect]) -> Dialect | None:
+    ended = [f"{squash(label)}$" for label in labels]
+    for dialect in dialects:
+        starts = [tuple(word.split("|")) for word in dialect.signature.split()]
+        if all(any(label.startswith(start) for label in ended) for start in starts):
+            return dialect
+    return None
