@@ -6,24 +6,34 @@ from rich.text import Text
 
 from gazeshot.training.results.result import Cell, Table
 
+_CONTROLS = dict.fromkeys([*range(32), *range(127, 160), 0x2028, 0x2029], " ")
+
+
+def printable(text: str) -> str:
+    """A user's text on one line, without the control characters that a terminal would obey."""
+    return text.translate(_CONTROLS)
+
 
 def cell_text(cell: Cell, decimals: int) -> str:
     if cell is None:
         return ""
-    return f"{cell:.{decimals}f}" if isinstance(cell, float) else str(cell)
+    return f"{cell:.{decimals}f}" if isinstance(cell, float) else printable(str(cell))
 
 
-def rich_table(table: Table) -> RichTable:
+def rich_table(table: Table, *, muted: str = "dim", accent: str = "") -> RichTable:
     drawn = RichTable(
-        title=Text(table.title, style="bold"),
-        caption=Text(table.caption) if table.caption else None,
+        title=Text(printable(table.title), style="bold"),
+        caption=Text(printable(table.caption)) if table.caption else None,
         box=box.SIMPLE_HEAD,
+        header_style=f"bold {accent}",
+        border_style=muted,
+        caption_style=muted,
         title_justify="left",
         caption_justify="left",
     )
     for index, column in enumerate(table.columns):
         is_text = any(isinstance(row[index], str) for row in table.rows)
-        drawn.add_column(Text(column), justify="left" if is_text else "right", overflow="fold")
+        drawn.add_column(Text(printable(column)), justify="left" if is_text else "right", overflow="fold")
     for row in table.rows:
         drawn.add_row(*(Text(cell_text(cell, table.decimals)) for cell in row))
     return drawn

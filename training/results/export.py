@@ -1,0 +1,96 @@
+"""A result as files: tables as CSV, charts as PNG and SVG."""
+
+import csv
+import math
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from gazeshot.stream.errors import GazeshotError
+from gazeshot.stream.storage import check_output, replacing
+from gazeshot.training.results.result import Bars, Cell, Chart, Curves, Result, Table
+from gazeshot.training.results.runs import picture_path
+
+FORMATS = ("csv", "png", "svg")
+
+# Spreadsheets run a cell that starts with one of these, even after spaces.
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+
+
+def export_result(
+    result: Result, folder: Path, formats: Sequence[str] = FORMATS, *, overwrite: bool = False
+) -> list[Path]:
+    """Write a file for each table, chart and picture, and return the paths. A clash writes nothing."""
+    if not formats or not set(formats) <= set(FORMATS):
+        raise GazeshotError(f"{','.join(formats)!r} is no format to export to. Use {', '.join(FORMATS)}.")
+    if folder.exists() and not folder.is_dir():
+        raise GazeshotError(f"{folder} is a file. Give a folder to export into.")
+    jobs: dict[Path, Callable[[Path], None]] = {}
+
+    def plan(kind: str, number: int, title: str, suffix: str, write: Callable[[Path], None]) -> None:
+        if suffix in formats:
+            words = re.findall(r"[^\W_]+", title.lower()[:50])
+            jobs[folder / f"{'-'.join([kind, str(number), *words])}.{suffix}"] = write
+
+    for number, table in enumerate(result.tables, 1):
+        plan("table", number, table.title, "csv", partial(export_table, table))
+    for number, chart in enumerate(result.charts, 1):
+        plan("chart", number, chart.title, "csv", partial(export_table, chart_table(chart)))
+        for suffix in ("png", "svg"):
+            plan("chart", number, chart.title, suffix, partial(export_chart, chart))
+    for number, picture in enumerate(result.pictures, 1):
+        if source := picture_path(result, picture):
+            plan("picture", number, picture.title, "png", partial(_export_picture, source))
+    if not jobs:
+        raise GazeshotError(f"This run has nothing to export as {', '.join(formats)}. Try another format.")
+    folder.mkdir(parents=True, exist_ok=True)
+    for path in jobs:
+        check_output(path, overwrite=overwrite)
+    for path, write in jobs.items():
+        write(path)
+    return list(jobs)
+
+
+def export_table(table: Table, path: Path) -> None:
+    """Write CSV at full precision, replacing `path`. The byte-order mark makes Excel read it as UTF-8."""
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerows([_inert(cell) for cell in row] for row in (table.columns, *table.rows))
+
+
+def _inert(cell: Cell) -> Cell:
+    if isinstance(cell, str) and _FORMULA.match(cell):
+        return f"'{cell}"
+    return None if isinstance(cell, float) and math.isnan(cell) else cell
+
+
+def export_chart(chart: Chart, path: Path) -> None:
+    """Draw a chart as PNG (300 dpi) or SVG, by the suffix of `path`, which is replaced."""
+    from gazeshot.training.results.export_charts import save_chart
+
+    with replacing(path) as scratch:
+        save_chart(chart, scratch)
+
+
+def _export_picture(source: Path, path: Path) -> None:
+    from gazeshot.inference.images import open_image
+
+    with replacing(path) as scratch:
+        open_image(source).save(scratch)
+
+
+def chart_table(chart: Chart) -> Table:
+    """The numbers that a chart draws."""
+    rows: list[list[Cell]]
+    if isinstance(chart, Curves):
+        curves = [dict(points) for points in chart.series.values()]
+        xs = sorted({x for curve in curves for x in curve})
+        rows = [[x, *(curve.get(x) for curve in curves), *chart.references.values()] for x in xs]
+        return Table(chart.title, [chart.x_label, *chart.series, *chart.references], rows, chart.y_label)
+    if isinstance(chart, Bars):
+        columns = [chart.x_label, chart.y_label, *(("Low", "High") if chart.intervals else ())]
+        values = [*chart.values.items(), *chart.references.items()]
+        rows = [[name, value, *chart.intervals.get(name, (None, None))] for name, value in values]
+        return Table(chart.title, columns, [row[: len(columns)] for row in rows])
+    rows = [[label, *row] for label, row in zip(chart.labels, chart.values, strict=False)]
+    return Table(chart.title, [f"{chart.y_label} / {chart.x_label}", *chart.labels], rows)

@@ -1,0 +1,1 @@
+"""Drawing in terminal cells: text, braille lines, pictures and charts."""

@@ -1,0 +1,1 @@
+"""What a running pipeline reports, panel by panel."""
