@@ -25,7 +25,7 @@ class PipelinePane(Container, can_focus=True):
     """A tab of live panels. Without a connection it only watches, and offers no keys."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "pause", "Pause", key_display="␣"),
+        Binding("space", "pause", "Pause"),
         Binding("full_stop", "step", "Step", key_display="."),
         Binding("plus,equals_sign", "speed(1)", "Speed", key_display="+-"),
         Binding("minus", "speed(-1)", "Slower", show=False),
@@ -50,6 +50,7 @@ class PipelinePane(Container, can_focus=True):
     def follow(self, state: LiveState) -> None:
         self.state = state
         self.set_class(not state.has_model and state.setup is not None, "monitor")
+        self.set_class(len(state.classes) > 3, "many-classes")
         for panel in self._panels:
             panel.follow(state)
         if (offered := self._actions()) != self._offered:

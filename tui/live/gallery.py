@@ -59,19 +59,15 @@ class GalleryPanel(LivePanel):
 
     def _pictures(self, canvas: Canvas, taught: TaughtClass) -> None:
         images, palette = taught.best_images, canvas.palette
-        # The grid that gives the largest square pictures, each with a caption beneath.
-        width, rows = max(
-            (min((canvas.width + 1) // -(-len(images) // rows) - 1, 2 * (canvas.height // rows - 1)), rows)
-            for rows in (1, 2)
-        )
-        width = max(width, 8)
-        height, across = width // 2, max(-(-len(images) // rows), 1)
-        pitch = max(min((canvas.width + 1) // across, width + 12), width + 1)
-        for index, image in enumerate(images):
+        # As large as the height allows, for a few pictures that can be made out beat many that cannot.
+        width = min(2 * (canvas.height - 1), (canvas.width + 1) // 3 - 1, 26)
+        if width < 2:
+            return
+        height, across = width // 2, min((canvas.width + 1) // (width + 1), len(images))
+        pitch = min((canvas.width + 1) // across, width + 6)
+        for index, image in enumerate(images[: across * (canvas.height // (height + 1))]):
             row, column = divmod(index, across)
             tile = canvas.part(column * pitch, row * (height + 1), pitch - 1, height + 1)
-            if tile.width < width:
-                continue
             if not draw_picture(tile.part(0, 0, width, height), image.path):
                 tile.part(0, 0, width, height).write_centred("no file")
             wrong = image.label if image.label != taught.label else None

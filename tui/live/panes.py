@@ -14,9 +14,10 @@ from gazeshot.stream.events import Level, Status
 from gazeshot.tui.live.controls import PipelinePane
 from gazeshot.tui.live.gallery import GalleryPanel
 from gazeshot.tui.live.health import HealthPanel
+from gazeshot.tui.live.sequence import SequencePanel
 from gazeshot.tui.live.state import LiveState
 from gazeshot.tui.live.stimulus import StimulusPanel
-from gazeshot.tui.live.teaching import AccuracyPanel, RankingPanel, SequencePanel
+from gazeshot.tui.live.teaching import AccuracyPanel, RankingPanel
 from gazeshot.tui.live.traces import TracesPanel
 from gazeshot.tui.tables import printable
 from gazeshot.tui.theme import Tone, css, palette_of
@@ -35,9 +36,8 @@ class LivePane(PipelinePane):
         yield HealthPanel()
         with Horizontal(id="columns"):
             with Vertical(id="seeing"):
-                yield StimulusPanel()
+                yield Horizontal(StimulusPanel(), SequencePanel(), id="trial")
                 yield TracesPanel()
-                yield SequencePanel()
             with Vertical(id="teaching"):
                 yield RankingPanel("image", "This image", "Predicted as each trial starts.")
                 yield RankingPanel("gaze", "Gaze alone", "Guessed at each fixation.")
