@@ -8,6 +8,7 @@ import msgspec
 
 from gazeshot.stream.errors import GazeshotError
 from gazeshot.stream.storage import replacing, results_folder
+from gazeshot.training.results.liveness import mark_running
 from gazeshot.training.results.result import FORMAT_VERSION, Result
 
 _FILE = "result.json"
@@ -26,8 +27,11 @@ def save_result(result: Result) -> Path:
     """Store a result, or its progress so far, and return its folder."""
     folder = folder_of(result)
     result.updated = datetime.now(timezone.utc).isoformat(timespec="seconds")
+    if result.state == "running":
+        mark_running(folder, True)
     with replacing(folder / _FILE) as scratch:
         scratch.write_bytes(msgspec.json.encode(result))
+    mark_running(folder, result.state == "running")
     return folder
 
 

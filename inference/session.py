@@ -1,0 +1,99 @@
+"""From gaze events and markers to trials and predictions. It knows nothing of LSL or asyncio."""
+
+from collections.abc import Sequence
+
+from gazeshot.inference.events import Event, Prediction, Summary, TrialEnded, TrialStarted
+from gazeshot.inference.teaching.teacher import Teacher
+from gazeshot.stream.clock import retimed
+from gazeshot.stream.events import Fixation, GazeEvent, Status
+from gazeshot.stream.fixations.methods import DetectorSettings
+from gazeshot.stream.recording import Recording
+from gazeshot.stream.screen import Screen
+from gazeshot.stream.timeline import gaze_events_of
+from gazeshot.stream.trials.markers import Marker
+from gazeshot.stream.trials.tracker import Closed, Grew, Opened, TrialTracker, TrialUpdate
+
+
+class Session:
+    def __init__(self, teacher: Teacher | None) -> None:
+        self.teacher = teacher
+        self.tracker = TrialTracker(Screen())
+        self.time_s = 0.0
+        self.simulated = False
+        self.samples = self.fixations = self.predictions = self.trials = 0
+
+    def mark(self, marker: Marker) -> list[Event]:
+        return self._apply(self.tracker.mark(marker))
+
+    def push(self, gaze_events: Sequence[GazeEvent | Status], samples: int, latest_s: float) -> list[Event]:
+        """Take the events found in some more samples, the latest of which is at `latest_s`."""
+        events: list[Event] = []
+        for event in gaze_events:
+            if isinstance(event, Status):
+                events.append(event)
+                continue
+            events += self._apply(self.tracker.advance(event.detected_s))
+            events.append(event)
+            events += self._apply(self.tracker.observe(event))
+            self.fixations += isinstance(event, Fixation)
+        self.samples += samples
+        self.time_s = latest_s
+        return events + self._apply(self.tracker.advance(latest_s))
+
+    def finish(self) -> list[Event]:
+        return self._apply(self.tracker.finish(self.time_s))
+
+    def summary(self, samples_lost: int = 0, events_dropped: int = 0) -> Summary:
+        accuracies: dict[str, float | None] = {}
+        if teacher := self.teacher:
+            labelled = teacher.image_tally.total or teacher.gaze_tally.total or teacher.board.taught
+            accuracy = teacher.board.accuracy() if teacher.board.classes else teacher.image_tally.accuracy
+            if labelled and accuracy is not None:
+                accuracies = {
+                    "accuracy": accuracy,
+                    "chance": teacher.chance,
+                    "image_accuracy": teacher.image_tally.accuracy,
+                    "gaze_accuracy": teacher.gaze_tally.accuracy,
+                }
+        counts = (self.samples, samples_lost, self.fixations, self.predictions, self.trials)
+        return Summary(*counts, self.simulated, events_dropped, **accuracies)
+
+    def _apply(self, updates: list[TrialUpdate]) -> list[Event]:
+        if not updates:
+            return []
+        events: list[Event] = []
+        teacher = self.teacher
+        for update in updates:
+            match update:
+                case Opened(opened):
+                    events.append(self._started(update))
+                    events += teacher.open(update) if teacher else ()
+                case Grew():
+                    events += teacher.grow(update) if teacher else ()
+                case Closed(opened, trial):
+                    self.trials += not opened.discard
+                    events.append(
+                        TrialEnded(opened.number, opened.end_s, len(trial.fixations), opened.discard)
+                    )
+                    events += teacher.close(update) if teacher else ()
+                case Status():
+                    events.append(update)
+        self.predictions += sum(isinstance(event, Prediction) for event in events)
+        return events
+
+    def _started(self, update: Opened) -> TrialStarted:
+        opened, trial = update.open, update.open.trial()
+        path = self.teacher.image_path(trial.image) if self.teacher else None
+        shown = (trial.image, trial.label, trial.observer, opened.rect_px, str(path) if path else None)
+        return TrialStarted(opened.number, opened.start_s, *shown)
+
+
+def run_offline(recording: Recording, detector: DetectorSettings, teacher: Teacher | None) -> list[Event]:
+    """The events that a recording gives live, without LSL, ending with the summary."""
+    recording = retimed(recording)
+    session = Session(teacher)
+    session.tracker.screen, session.simulated = recording.screen, recording.simulated
+    events = [event for marker in recording.markers for event in session.mark(marker)]
+    latest_s = float(recording.samples.time_s.max(initial=0.0))
+    events += session.push(gaze_events_of(recording, detector), len(recording.samples), latest_s)
+    return [*events, *session.finish(), session.summary()]

@@ -1,0 +1,1 @@
+"""Teaching classes by gaze, and predicting with them."""
