@@ -24,7 +24,7 @@ class Encoder(Protocol):
 
 
 def load_encoder(name: str) -> Encoder:
-    """A built-in or exported encoder. The name may be a stranger's: it is never a path, and never downloaded."""
+    """A built-in or exported encoder. The name may be a stranger's, so nothing is downloaded for it."""
     if name == HueEncoder.name:
         return HueEncoder()
     if name == PUBLISHED_ENCODER:
@@ -36,6 +36,7 @@ def load_encoder(name: str) -> Encoder:
     if not path.is_file():
         raise GazeshotError(
             f"The image encoder {name[:200]!r} is not on this computer. Where the model was trained, run: "
-            "gazeshot encoder export MODEL.onnx -o encoder.onnx. Then, here: gazeshot encoder add encoder.onnx"
+            "gazeshot encoder export MODEL.onnx -o encoder.onnx\n"
+            "Bring that file here, and run: gazeshot encoder add encoder.onnx"
         )
     return BackboneEncoder(path)

@@ -1,9 +1,12 @@
 """Finding and opening image files, within limits."""
 
 import os
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from gazeshot.stream.errors import GazeshotError
 
@@ -13,17 +16,24 @@ IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".gif", ".
 # Pillow goes by a file's content, and some of its other readers start outside programs.
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "TIFF", "WEBP")
 
+# Such images are refused here, with a message of our own.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+
+
+class ImageError(GazeshotError):
+    """One file cannot be used. Others still may."""
+
 
 def check_image_file(path: Path) -> None:
     """Refuse what should not even be read."""
     if not path.is_file():
-        raise GazeshotError(f"There is no image file {path}. Check the path.")
+        raise ImageError(f"There is no image file {path}. Check the path.")
     if path.stat().st_size > MAX_IMAGE_BYTES:
         raise _too_large(path)
 
 
-def _too_large(path: Path) -> GazeshotError:
-    return GazeshotError(
+def _too_large(path: Path) -> ImageError:
+    return ImageError(
         f"{path} is too large: the limits are {MAX_IMAGE_PIXELS // 10**6} megapixels and "
         f"{MAX_IMAGE_BYTES // 10**6} MB. Save a smaller copy."
     )
@@ -31,18 +41,32 @@ def _too_large(path: Path) -> GazeshotError:
 
 def open_image(path: Path, *, at_least_px: int | None = None) -> Image.Image:
     """An upright 8-bit RGB image. With `at_least_px`, a big JPEG may come smaller, which is much faster."""
+    with _opened(path) as image:
+        if at_least_px:
+            image.draft("RGB", (at_least_px, at_least_px))
+        return _to_rgb(ImageOps.exif_transpose(image))
+
+
+def image_size_px(path: Path) -> tuple[int, int]:
+    """The width and height that `open_image` gives."""
+    with _opened(path) as image:
+        on_its_side = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        # Pillow's TIFF reader reports the upright size already.
+        return (image.height, image.width) if on_its_side and image.format != "TIFF" else image.size
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
     check_image_file(path)
     try:
         with Image.open(path, formats=_FORMATS) as image:
             if image.width * image.height > MAX_IMAGE_PIXELS:
                 raise _too_large(path)
-            if at_least_px:
-                image.draft("RGB", (at_least_px, at_least_px))
-            return _to_rgb(ImageOps.exif_transpose(image))
+            yield image
     except Image.DecompressionBombError:
         raise _too_large(path) from None
     except (OSError, ValueError, SyntaxError, EOFError) as error:
-        raise GazeshotError(
+        raise ImageError(
             f"{path} cannot be read as an image ({error}). Save it again as JPEG or PNG, or remove it."
         ) from None
 
@@ -56,6 +80,11 @@ def _to_rgb(image: Image.Image) -> Image.Image:
     return image.convert("RGB")
 
 
+def is_hidden(name: str) -> bool:
+    """Whether a file or folder is one that systems and editors leave beside a user's own."""
+    return name.startswith((".", "~$")) or name.lower() in ("__macosx", "thumbs.db", "desktop.ini")
+
+
 def image_files(folder: Path) -> list[Path]:
     """The images in a folder and below it, in order of name. Hidden files and folders are left out."""
     return [path for _, _, path in images_by_class(folder)]
@@ -66,11 +95,17 @@ def images_by_class(folder: Path) -> list[tuple[str, str | None, Path]]:
     if not folder.is_dir():
         raise GazeshotError(f"There is no folder {folder}. Give a folder of images.")
     found = []
-    for parent, folders, files in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+    visited = set()
+    for parent, folders, files in os.walk(folder, followlinks=True):
+        real = os.path.realpath(parent)
+        if real in visited:  # a link back to a folder already listed
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not is_hidden(name))
         parts = Path(parent).relative_to(folder).parts
         for name in files:
             path = Path(parent, name)
-            if path.suffix.lower() in IMAGE_SUFFIXES and not name.startswith("."):
+            if path.suffix.lower() in IMAGE_SUFFIXES and not is_hidden(name):
                 found.append(("/".join((*parts, name)), parts[0] if parts else None, path))
     return sorted(found, key=lambda image: image[0])

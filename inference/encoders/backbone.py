@@ -11,7 +11,6 @@ from typing import Annotated, Literal
 import msgspec
 import numpy as np
 from msgspec import Meta, Struct
-from PIL import Image
 
 from gazeshot.inference.encoders.store import content_key, feature_store
 from gazeshot.inference.images import open_image

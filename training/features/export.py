@@ -132,6 +132,7 @@ def _quiet() -> Iterator[None]:
     """Silence the exporter's and the loader's reports, none of which a user can act on."""
     before = logging.root.manager.disable
     logging.disable(logging.WARNING)
+    transformers.logging.disable_progress_bar()
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")

@@ -1,6 +1,7 @@
 """A study's image features."""
 
 import hashlib
+import shutil
 import sys
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from filelock import FileLock
 from gazeshot.inference.encoder import BUILT_IN_NAMES, DEFAULT_ENCODER, Encoder, load_encoder
 from gazeshot.inference.encoders.backbone import exported_path
 from gazeshot.stream.errors import GazeshotError, require_extra
+from gazeshot.stream.storage import check_output, replacing
 from gazeshot.training.features.progress import progress_bar
 from gazeshot.training.studies.study import ImageFeatures, Study
 
@@ -35,7 +37,7 @@ def prepare_encoder(source: str) -> Encoder:
     name = _folder_name(Path(source)) if Path(source, "config.json").is_file() else source
     path = exported_path(name)
     if name not in BUILT_IN_NAMES and not path.is_file():
-        require_extra("torch", f"Preparing the image encoder {source!r}")
+        require_extra("torch", f"Unless `gazeshot encoder add` brings it, the image encoder {source!r}")
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
             if not path.is_file():
@@ -44,6 +46,21 @@ def prepare_encoder(source: str) -> Encoder:
 
                 export_backbone(source, name, path)
     return load_encoder(name)
+
+
+def export_encoder(source: str, output: Path, *, overwrite: bool = False) -> str:
+    """Write a backbone, or the encoder of a model file, to one file. Gives the encoder's name."""
+    from gazeshot.inference.model.model import Model
+
+    check_output(output, overwrite=overwrite)
+    is_model = source.lower().endswith(".onnx") or Path(source).is_file()
+    # A model's encoder name is not the user's word, so nothing is downloaded for it.
+    encoder = load_encoder(Model.load(Path(source)).card.encoder) if is_model else prepare_encoder(source)
+    if encoder.name in BUILT_IN_NAMES:
+        raise GazeshotError(f"The encoder {encoder.name!r} is part of gazeshot. Copy the model alone.")
+    with replacing(output) as scratch:
+        shutil.copyfile(exported_path(encoder.name), scratch)
+    return encoder.name
 
 
 def _folder_name(folder: Path) -> str:

@@ -1,10 +1,10 @@
 """CUB-GHA (Rong et al. 2021): five runs of fixations on every CUB-200-2011 image."""
 
-import os
 from collections.abc import Mapping
 
 import numpy as np
 
+from gazeshot.inference.images import images_by_class
 from gazeshot.stream.screen import Screen
 from gazeshot.stream.storage import data_folder
 from gazeshot.stream.trials.trial import Trial
@@ -23,7 +23,7 @@ def load_cub_gha() -> Study:
     folders = sorted({image.name.partition("/")[0] for image in images.values()})
     at_hand = [image for image in images.values() if image.path]
     notes = [
-        "Gaze: CUB-GHA, Rong et al. 2021. Its files name no observers, so each of its five runs counts as one. "
+        "Gaze: CUB-GHA, Rong et al. 2021. It names no observers, so each of its five runs counts as one. "
         "Images: CUB-200-2011, Wah et al. 2011."
     ]
     if len(at_hand) < len(images):
@@ -46,14 +46,10 @@ def load_cub_gha() -> Study:
 
 def _images() -> dict[int, StudyImage]:
     root = data_folder() / birds.CUB_FOLDER / "images"
-    present = {
-        f"{folder.name}/{name}" for folder in root.glob("*") if folder.is_dir() for name in os.listdir(folder)
-    }  # noqa: PTH208
+    paths = {name: path for name, _, path in images_by_class(root)} if root.is_dir() else {}
     with reading(public_file("cub-gha", f"{birds.CUB_FOLDER}/images.txt")) as text:
         return {
-            int(number): StudyImage(
-                name, birds.class_name(name.partition("/")[0]), root / name if name in present else None
-            )
+            int(number): StudyImage(name, birds.class_name(name.partition("/")[0]), paths.get(name))
             for number, name in map(str.split, text.splitlines())
         }
 

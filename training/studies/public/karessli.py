@@ -5,7 +5,6 @@ import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import msgspec
 import numpy as np
 
 from gazeshot.inference.encoder import PUBLISHED_ENCODER
@@ -15,16 +14,30 @@ from gazeshot.stream.storage import data_folder
 from gazeshot.stream.trials.trial import Trial
 from gazeshot.training.studies.public import birds
 from gazeshot.training.studies.public.location import damaged_data, missing_data, public_file, reading
+from gazeshot.training.studies.public.sources import FEATURES_FILE, KARESSLI, PET_FOLDERS
 from gazeshot.training.studies.scanpaths import back_to_back, split_scanpaths
 from gazeshot.training.studies.study import ImageFeatures, Split, Study, StudyImage
 
 NOMINAL_SIDE_PX = 500.0
-FEATURES_FILE = "karessli/Image_features/CUB-VW.npy"
-FEATURES_SHA256 = "3cb3f077d731bb4d67791efdfecc020d2f9e27ea37a746abf4bfe97570d876c4"
 
 # A 31.5 inch screen at 67 cm. The paper gives no resolution.
 _SCREEN = Screen(1920, 1080, 697.0, 392.0, 670.0)
-_VWSW_NUMBERS = (*range(113, 134), *range(158, 183), *range(151, 158), 36, *range(187, 193))
+# CUB's class numbers, in the authors' order.
+_VW_NUMBERS = (*range(151, 158), 36, *range(187, 193))
+_VWSW_NUMBERS = (*range(113, 134), *range(158, 183), *_VW_NUMBERS)
+# The ten splits in the authors' code, in the order of `_VW_NUMBERS`.
+_VW_SPLITS = (
+    Split((8, 7, 3, 4, 13, 11, 2, 9), (1, 10, 6), (12, 5, 0)),
+    Split((13, 11, 8, 5, 6, 4, 0, 9), (10, 3, 12), (1, 2, 7)),
+    Split((13, 4, 12, 6, 9, 3, 0, 5), (11, 10, 8), (7, 2, 1)),
+    Split((7, 11, 6, 2, 13, 1, 8, 0), (12, 9, 5), (4, 3, 10)),
+    Split((7, 2, 13, 12, 8, 6, 4, 9), (3, 10, 0), (5, 11, 1)),
+    Split((0, 3, 13, 12, 5, 1, 8, 2), (9, 6, 7), (4, 10, 11)),
+    Split((7, 0, 5, 8, 9, 11, 10, 12), (3, 2, 1), (13, 6, 4)),
+    Split((7, 6, 10, 8, 5, 0, 2, 1), (13, 11, 4), (3, 12, 9)),
+    Split((0, 8, 2, 12, 1, 10, 4, 3), (5, 7, 13), (11, 6, 9)),
+    Split((11, 10, 5, 1, 12, 9, 3, 8), (0, 4, 2), (7, 13, 6)),
+)
 _CUB_2010 = "CUB_200_2010/images"
 _BIRD_IMAGES = {
     _CUB_2010: "The images are the paper's, from CUB-200-2010 (Welinder et al. 2010).",
@@ -32,7 +45,6 @@ _BIRD_IMAGES = {
     f"{birds.CUB_FOLDER}/images": "The images are from CUB-200-2011 (Wah et al. 2011); the observers saw "
     "those of CUB-200-2010.",
 }
-_PET_IMAGES = ("oxford-iiit-pet/images", "pets/images", "pets")
 _CREDIT = (
     "Gaze: Karessli et al. 2017. Their image sizes are not published, so every image is taken to be "
     f"{NOMINAL_SIDE_PX:g} x {NOMINAL_SIDE_PX:g} px."
@@ -60,7 +72,7 @@ def load_cub_vw() -> Study:
         trials=_bird_trials(rows, folders),
         screen=_SCREEN,
         features=ImageFeatures(PUBLISHED_ENCODER, published[b"x"].astype(np.float32)),
-        splits=_published_splits(),
+        splits=_VW_SPLITS,
         families=birds.families(folders),
         attributes=birds.attributes(folders),
         articles=birds.articles(folders),
@@ -98,7 +110,7 @@ def load_pets() -> Study:
     labels = {number: breeds[number].replace("_", " ").title() for number in numbers}
     trials = _trials(rows, labels, "{}.jpg")
     shown = sorted({(trial.image, str(trial.label)) for trial in trials})
-    roots = [data_folder() / root for root in _PET_IMAGES]
+    roots = [data_folder() / root for root in PET_FOLDERS]
     images = [StudyImage(name, label, path) for name, label in shown if (path := _first_file(roots, name))]
     if {image.label for image in images} != set(labels.values()):
         raise missing_data("pets", "Oxford-IIIT Pet images of all its 24 breeds")
@@ -152,18 +164,13 @@ def _trials(rows: Sequence[_GazeRow], labels: Mapping[int, str], image_name: str
 
 
 def _published_features() -> dict[bytes, np.ndarray]:
-    path = public_file("cub-vw", FEATURES_FILE)
+    path = public_file("cub-vw", f"{KARESSLI.folder}/{FEATURES_FILE}")
     content = path.read_bytes()
     # A pickle can run code, so the very bytes that were checked are the ones that are loaded.
-    if hashlib.sha256(content).hexdigest() != FEATURES_SHA256:
+    if hashlib.sha256(content).hexdigest() != KARESSLI.files[FEATURES_FILE]:
         raise damaged_data(path, "its SHA-256 differs, so it is not opened")
     published = np.load(io.BytesIO(content), allow_pickle=True, encoding="bytes").item()
     return {key: np.asarray(value) for key, value in published.items()}
-
-
-def _published_splits() -> tuple[Split, ...]:
-    with reading(public_file("cub-vw", "karessli/cub-vw-splits.json")) as text:
-        return msgspec.json.decode(text, type=tuple[Split, ...])
 
 
 def _vwsw_folders() -> tuple[str, list[str]]:
