@@ -49,7 +49,7 @@ def _own(note: str, sides: dict[str, Result]) -> bool:
 
 
 def flat_settings(settings: dict[str, Any], prefix: str = "") -> dict[str, str]:
-    flat = {}
+    flat: dict[str, str] = {}
     for name, value in settings.items():
         if isinstance(value, dict):
             flat |= flat_settings(value, f"{prefix}{name}.")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from gazeshot.stream.errors import GazeshotError
 from gazeshot.stream.storage import check_output, replacing
+from gazeshot.training.results.compare import flat_settings
 from gazeshot.training.results.result import Bars, Cell, Chart, Curves, Result, Table
 from gazeshot.training.results.runs import picture_path
 
@@ -44,6 +45,8 @@ def export_result(
             plan("picture", number, picture.title, "png", partial(_export_picture, source))
     if not jobs:
         raise GazeshotError(f"This run has nothing to export as {', '.join(formats)}. Try another format.")
+    if "csv" in formats:
+        jobs[folder / "about.csv"] = partial(export_table, _about(result))
     folder.mkdir(parents=True, exist_ok=True)
     for path in jobs:
         check_output(path, overwrite=overwrite)
@@ -52,10 +55,19 @@ def export_result(
     return list(jobs)
 
 
+def _about(result: Result) -> Table:
+    """What the figures must not be parted from: whether they are simulated or partial, and the settings."""
+    facts = {"run": result.id, "study": result.study, "finished": "yes" if result.state == "done" else "no"}
+    entries = [*facts.items(), *(("note", note) for note in result.notes)]
+    entries += flat_settings(result.settings).items()
+    return Table("About", ["Field", "Value"], [[name, value] for name, value in entries if value])
+
+
 def export_table(table: Table, path: Path) -> None:
     """Write CSV at full precision, replacing `path`. The byte-order mark makes Excel read it as UTF-8."""
+    rows: list[Sequence[Cell]] = [table.columns, *table.rows]
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows([_inert(cell) for cell in row] for row in (table.columns, *table.rows))
+        csv.writer(file).writerows([_inert(cell) for cell in row] for row in rows)
 
 
 def _inert(cell: Cell) -> Cell:

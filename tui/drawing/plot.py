@@ -7,6 +7,7 @@ import numpy as np
 from gazeshot.stream.arrays import Bools
 from gazeshot.tui.drawing.canvas import BOLD, Canvas, Span, clipped, width_of
 from gazeshot.tui.drawing.marks import cell_of, line_dots
+from gazeshot.tui.theme import blend
 
 MARKERS = "●■▲◆▼○□△◇▽"
 
@@ -24,18 +25,18 @@ def draw_curves(
     references: Mapping[str, float],
     x_range: Range,
     y_range: Range,
-    x_label: str,
-    *,
-    mark_every_point: bool,
+    x_label: str = "",
+    x_ticks: Sequence[float] = (),
 ) -> None:
-    area = _axes(canvas, x_range, y_range, x_label)
+    """With `x_ticks` every point gets a marker, and without them the last alone."""
+    area = _axes(canvas, x_range, y_range, x_label, x_ticks or x_range)
     if not area.ink.size:
         return
     level_rows = {
         name: cell_of(1 - _share(level, y_range), area.height) for name, level in references.items()
     }
     for row in level_rows.values():
-        area.write(0, row, ("╌" * area.width, canvas.palette.line))
+        area.write(0, row, ("╌" * area.width, blend(canvas.palette.line, canvas.palette.muted, 0.5)))
     taken = np.zeros(area.ink.shape, dtype=np.bool_)
     # The first curve is the one that matters most, so it is drawn last.
     shares = [
@@ -46,7 +47,7 @@ def draw_curves(
         taken |= area.stipple(line_dots(area, across, down), series_mark(canvas, index)[1])
     for index, across, down in shares:
         points = list(zip(across, down, strict=True))
-        for x, y in points if mark_every_point else points[-1:]:
+        for x, y in points if x_ticks else points[-1:]:
             area.write(cell_of(x, area.width), cell_of(y, area.height), series_mark(canvas, index))
     for name, row in level_rows.items():
         _label(area, row, f" {clipped(name, area.width - 5)} {references[name]:.0f} ", taken)
@@ -57,7 +58,7 @@ def _share(value: float, limits: Range) -> float:
     return (value - low) / (high - low) if high > low else 0.5
 
 
-def _axes(canvas: Canvas, x_range: Range, y_range: Range, x_label: str) -> Canvas:
+def _axes(canvas: Canvas, x_range: Range, y_range: Range, x_label: str, x_ticks: Sequence[float]) -> Canvas:
     """Draw the ticks, and return the area between them."""
     muted, line = canvas.palette.muted, canvas.palette.line
     height = canvas.height - 1
@@ -70,8 +71,12 @@ def _axes(canvas: Canvas, x_range: Range, y_range: Range, x_label: str) -> Canva
         )
     below = canvas.part(margin + 1, height)
     below.write_centred(x_label)
-    below.write(0, 0, (f"{x_range[0]:g} ", muted))
-    below.write_right(0, (f" {x_range[1]:g}", muted))
+    free = 0
+    for tick in x_ticks:
+        text = f"{tick:g}"
+        x = max(min(cell_of(_share(tick, x_range), below.width) - len(text) // 2, below.width - len(text)), 0)
+        if x >= free:
+            free = below.write(x, 0, (text, muted)) + 1
     return canvas.part(margin + 1, 0, height=height)
 
 

@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.containers import Grid, Horizontal, Vertical, VerticalScroll
 from textual.widgets import Static
 
 from gazeshot.stream.events import Level, Status
@@ -34,15 +34,14 @@ class LivePane(PipelinePane):
 
     def compose(self) -> ComposeResult:
         yield HealthPanel()
-        with Horizontal(id="columns"):
-            with Vertical(id="seeing"):
-                yield Horizontal(StimulusPanel(), SequencePanel(), id="trial")
-                yield TracesPanel()
+        with Grid(id="panels"):
+            yield Horizontal(StimulusPanel(), SequencePanel(), id="trial")
             with Vertical(id="teaching"):
                 yield RankingPanel("image", "This image", "Predicted as each trial starts.")
                 yield RankingPanel("gaze", "Gaze alone", "Guessed at each fixation.")
                 yield AccuracyPanel()
             yield GalleryPanel()
+            yield TracesPanel()
 
     def action_heat(self) -> None:
         stimulus = self.query_one(StimulusPanel)

@@ -16,8 +16,8 @@ _FEATURES = (
     ("x", "x", (0.0, 1.0)),
     ("y", "y", (0.0, 1.0)),
     ("d", "duration", (0.0, 0.6)),
-    ("α1", "angle to the last", (-math.pi, math.pi)),
-    ("α2", "angle to the next", (-math.pi, math.pi)),
+    ("α1", "angle to previous", (-math.pi, math.pi)),
+    ("α2", "angle to next", (-math.pi, math.pi)),
     ("p", "pupil", (2.0, 6.0)),
 )
 
@@ -30,18 +30,17 @@ class SequencePanel(LivePanel):
         palette, scanpath = canvas.palette, self.state.scanpath
         count = f"{len(scanpath)} fixation{'' if len(scanpath) == 1 else 's'}"
         inside = canvas.frame("GFS", (count if canvas.width >= 24 else str(len(scanpath)), palette.muted))
-        pitch = (inside.height + 1) // len(_FEATURES)
-        named = pitch >= 3 and inside.width >= 17
-        pitch = max(inside.height // len(_FEATURES) if named else pitch, 1)
-        top = max(inside.height - pitch * len(_FEATURES) + (not named), 0) // 2
+        pitch = max((inside.height + 1) // len(_FEATURES), 1)
+        named = pitch >= 4 and inside.width >= 17
+        top = max(inside.height + 1 - pitch * len(_FEATURES), 0) // 2
         for index, (symbol, name, (low, high)) in enumerate(_FEATURES):
-            lane = inside.part(0, top + index * pitch, height=pitch if named else max(pitch - 1, 1))
+            lane = inside.part(0, top + index * pitch, height=max(pitch - 1, 1))
             ink = palette.series[index]
-            lane.write(0, 0 if named else lane.height - 1, (name if named else symbol, ink + BOLD))
+            lane.write(0, lane.height - 1, (name if named else symbol, ink + BOLD))
             values = np.array([row[index] for row in scanpath if index < len(row)], dtype=float)
             if name == "pupil":
                 values[values == 0] = np.nan  # unknown
-            columns = lane.part(0, 1) if named else lane.part(3, 0)
+            columns = lane.part(0, 0, height=lane.height - 1) if named else lane.part(3, 0)
             if columns.ink.size:
                 _draw_columns(columns, (values - low) / (high - low), blend(palette.paper, ink, 0.8))
 

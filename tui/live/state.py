@@ -10,7 +10,7 @@ from gazeshot.inference.events import Event, Health, Prediction, Setup, Summary,
 from gazeshot.stream.arrays import Floats
 from gazeshot.stream.events import Fixation, FixationStart, Status, TrackingLost
 
-TRACE_S = 8.0
+TRACE_S = 10.0
 MAX_TRACE_POINTS = 4000
 MAX_FIXATIONS = 200
 MAX_CURVE_POINTS = 600

@@ -62,4 +62,4 @@ class AccuracyPanel(LivePanel):
         step = 10 ** int(math.log10(max(teaching.trials, 10)))
         x_range = (0, step * (teaching.trials // step + 1))
         label = f"{teaching.trials:,} trials taught"
-        draw_curves(inside, [state.curve], references, x_range, (0, 100), label, mark_every_point=False)
+        draw_curves(inside, [state.curve], references, x_range, (0, 100), label)

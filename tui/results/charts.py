@@ -12,7 +12,7 @@ from gazeshot.tui.drawing.pictures import draw_picture, load_picture
 from gazeshot.tui.drawing.plot import draw_curves, series_mark
 from gazeshot.tui.theme import blend
 
-_CURVE_ROWS = 15
+_CURVE_ROWS = 17
 _MOST_MATRIX_ROWS = 60
 
 
@@ -24,7 +24,7 @@ class ChartPanel(Panel):
     def get_content_height(self, container: object, viewport: object, width: int) -> int:
         chart = self._chart
         if isinstance(chart, Curves):
-            return 2 + max(_CURVE_ROWS, len(chart.series))
+            return 3 + max(min(self.app.size.height - 10, _CURVE_ROWS), len(chart.series))
         if isinstance(chart, Bars):
             return 3 + len(chart.values) + len(chart.references)
         return 4 + math.ceil(len(chart.labels) / _classes_a_cell(chart, width - 4))
@@ -61,15 +61,14 @@ def _curves(canvas: Canvas, chart: Curves) -> None:
     legend = canvas.part(canvas.width - legend_width + 2, 1)
     for index, name in enumerate(chart.series):
         legend.write(0, index, series_mark(canvas, index), (f" {name}", canvas.palette.ink))
-    canvas.write(0, 0, (chart.y_label, canvas.palette.muted))
+    canvas.write(0, 0, (f"↑ {chart.y_label}   → {chart.x_label}", canvas.palette.muted))
     draw_curves(
         canvas.part(0, 1, canvas.width - legend_width),
         list(chart.series.values()),
         chart.references,
         (min(xs), max(xs)),
         _round_limits(min(ys), max(ys)),
-        chart.x_label,
-        mark_every_point=len(set(xs)) <= canvas.width // 4,
+        x_ticks=sorted(set(xs)) if len(set(xs)) <= canvas.width // 4 else (),
     )
 
 
@@ -105,8 +104,9 @@ def _bars(canvas: Canvas, chart: Bars) -> None:
         track.write(start, y, ("■" * (end - start + bool(value)), palette.accent))
         if name in chart.intervals:
             first, last = (column(limit) for limit in sorted(chart.intervals[name]))
-            track.write(first, y, ("├" + "─" * (last - first - 1) + "┤" * (last > first), palette.ink))
-            track.write(column(value), y, ("●", palette.ink))
+            track.write(end + 1, y, ("─" * (last - end - 1), palette.ink))
+            track.write(first, y, ("├", palette.ink))
+            track.write(last, y, ("┤", palette.ink))
 
 
 def _classes_a_cell(chart: Matrix, width: int) -> int:

@@ -67,6 +67,10 @@ class ResultsPane(Container):
         if self._runs:
             await self._update()
 
+    def on_descendant_focus(self) -> None:
+        """On a short screen the list shrinks to the chosen run while that run is read."""
+        self.call_after_refresh(self._list.scroll_to_highlight)
+
     async def _poll(self) -> None:
         if self.display:
             self._runs = {run.id: run for run in await asyncio.to_thread(list_runs)}
