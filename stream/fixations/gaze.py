@@ -113,3 +113,8 @@ def _follow_one_eye(gaze: Record, x: float, y: float, side: float) -> None:
         _learn_offset(gaze, side * (other_x - x) / 2, side * (other_y - y) / 2)
     gaze.lone_side = side
     gaze.x, gaze.y = x + side * gaze.half_x, y + side * gaze.half_y
+
+
+@njit(cache=True)
+def median_of_three(a: float, b: float, c: float) -> float:
+    return max(min(a, b), min(max(a, b), c))

@@ -65,7 +65,7 @@ def _take(state: Record) -> None:
     fits = state.first < state.end and _widen(state, gaze.steady_x, gaze.steady_y)
     if log.fixating:
         if fits:
-            extend(state.span, gaze.time_s, gaze.x, gaze.y, gaze.pupil_mm)
+            extend(state.span, gaze.time_s, gaze)
             return
         report_end(log, state.span, gaze.time_s)
         state.first = state.end
@@ -90,7 +90,7 @@ def _take(state: Record) -> None:
     if lasted_s > 0 and lasted_s >= state.min_duration_s:
         for index in range(state.first, state.end):
             point = points[index % _RING]
-            extend(state.span, point.time_s, point.x, point.y, point.pupil_mm)
+            extend(state.span, point.time_s, point)
         report_start(log, state.span, gaze.time_s)
 
 

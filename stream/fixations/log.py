@@ -55,16 +55,17 @@ def clear(span: Record) -> None:
 
 
 @njit(cache=True)
-def extend(span: Record, time_s: float, x: float, y: float, pupil_mm: float) -> None:
+def extend(span: Record, onset_s: float, point: Record) -> None:
+    """Add a point. `onset_s` counts only for a span's first."""
     if span.count == 0:
-        span.onset_s = time_s
-    span.offset_s = time_s
+        span.onset_s = onset_s
+    span.offset_s = point.time_s
     span.count += 1
-    span.x += x
-    span.y += y
-    if pupil_mm > 0:
+    span.x += point.x
+    span.y += point.y
+    if point.pupil_mm > 0:
         span.pupils += 1
-        span.pupil_mm += pupil_mm
+        span.pupil_mm += point.pupil_mm
 
 
 @njit(cache=True)

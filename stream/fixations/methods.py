@@ -29,11 +29,13 @@ def detector_settings(method: str | None = None) -> DetectorSettings:
 
 def make_detector(settings: DetectorSettings, screen: Screen) -> Detector:
     # Imported late, so that reading settings does not load Numba.
-    from gazeshot.stream.fixations.idt import idt_detector
+    from gazeshot.stream.fixations import default, idt, ivt
 
     if isinstance(settings, IdtSettings):
-        return idt_detector(settings, screen)
-    return idt_detector(IdtSettings(1.0, settings.min_duration_s), screen)
+        return idt.idt_detector(settings, screen)
+    if isinstance(settings, IvtSettings):
+        return ivt.ivt_detector(settings, screen)
+    return default.default_detector(settings, screen)
 
 
 def detect_fixations(
