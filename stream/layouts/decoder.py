@@ -54,6 +54,7 @@ class Decoder:
         self._pixels = _transform(screen, "px", origin) if units is None else self._transform
         self._zero_is_lost = not (origin or "").startswith("centre")
         self._exact = exact
+        self.guesses_units = units is None and origin is None
 
     def __call__(self, values: ArrayLike, stamps_s: ArrayLike) -> Samples:
         rows, times_s = np.ascontiguousarray(values, np.float64), np.ascontiguousarray(stamps_s, np.float64)
