@@ -1,6 +1,7 @@
 """The terminal app: it hands a pipeline's events to the tabs, and has them draw at screen rate."""
 
 import os
+import time
 from collections.abc import AsyncIterator
 from typing import Any, ClassVar
 
@@ -22,6 +23,8 @@ from gazeshot.tui.stations import Stations, StationsPane
 from gazeshot.tui.theme import DARK, LIGHT
 
 FRAMES_A_SECOND = 12
+_MOST_OF_A_CORE = 0.25
+_LONGEST_FRAME_S = 0.5
 
 
 class GazeshotApp(App[None]):
@@ -57,6 +60,7 @@ class GazeshotApp(App[None]):
         self._tabs = ["stations", *live] if stations else live
         self._top, self._notice = TopBar(self._tabs), NoticeBar()
         self._panes: dict[str, Widget] = {}
+        self._last_frame = 0.0, 0.0  # the clock, and the CPU time used by then
         self._failure: GazeshotError | None = None
         for palette in (DARK, LIGHT):
             self.register_theme(palette.theme)
@@ -97,7 +101,7 @@ class GazeshotApp(App[None]):
         if self.stations:
             self.run_worker(self.stations.listen())
         if self._connection or self.stations:
-            self.set_interval(1 / FRAMES_A_SECOND, self.draw)
+            self.set_interval(1 / FRAMES_A_SECOND, self._tick)
 
     async def _listen(self, connection: Connection) -> None:
         try:
@@ -110,6 +114,14 @@ class GazeshotApp(App[None]):
             self.state.apply(Status("failed", "error", str(error)))
             if self.state.setup is None:  # nothing is on the screen that would be lost
                 self.exit()
+
+    def _tick(self) -> None:
+        """Skip frames when they grow costly, as in a fast replay: the pipeline has first call on the CPU."""
+        now_s, used_s = time.monotonic(), time.thread_time()
+        then_s, used_then_s = self._last_frame
+        if now_s - then_s >= min((used_s - used_then_s) / _MOST_OF_A_CORE, _LONGEST_FRAME_S):
+            self._last_frame = now_s, used_s
+            self.draw()
 
     def draw(self) -> None:
         if not self._top.is_attached:  # the app is closing

@@ -67,10 +67,10 @@ def export_table(table: Table, path: Path) -> None:
     """Write CSV at full precision, replacing `path`. The byte-order mark makes Excel read it as UTF-8."""
     rows: list[Sequence[Cell]] = [table.columns, *table.rows]
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows([_inert(cell) for cell in row] for row in rows)
+        csv.writer(file).writerows([inert_cell(cell) for cell in row] for row in rows)
 
 
-def _inert(cell: Cell) -> Cell:
+def inert_cell(cell: Cell) -> Cell:
     if isinstance(cell, str) and _FORMULA.match(cell):
         return f"'{cell}"
     return None if isinstance(cell, float) and math.isnan(cell) else cell

@@ -147,4 +147,5 @@ class Canvas:
 @lru_cache(maxsize=8192)
 def _style(key: int) -> Style:
     bold, *channels = key.to_bytes(7, "big")
-    return Style(color=Color.from_rgb(*channels[:3]), bgcolor=Color.from_rgb(*channels[3:]), bold=bool(bold))
+    ink, paper = Color.from_rgb(*channels[:3]), Color.from_rgb(*channels[3:])
+    return Style(color=ink, bgcolor=paper, bold=True) if bold else Style.from_color(ink, paper)
