@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from gazeshot.stream.arrays import Floats
 from gazeshot.stream.events import GazeEvent
-from gazeshot.stream.fixations.gaze import GAZE, Record, prepare_gaze
+from gazeshot.stream.fixations.gaze import GAZE, prepare_gaze
+from gazeshot.stream.fixations.jit import Record
 from gazeshot.stream.fixations.log import LOG, prepare_log, read_events
 from gazeshot.stream.samples import COLUMNS, Samples
 from gazeshot.stream.screen import Screen

@@ -1,7 +1,5 @@
 """The default detector: a network judges each frame, and runs of fixation frames become fixations."""
 
-from numba import njit
-
 from gazeshot.stream.arrays import Floats
 from gazeshot.stream.fixations.compiled import CompiledDetector, States, new_state, state_type
 from gazeshot.stream.fixations.frames import (
@@ -13,7 +11,8 @@ from gazeshot.stream.fixations.frames import (
     describe_next,
     end_run,
 )
-from gazeshot.stream.fixations.gaze import CLOCK_JUMPED, SEEN, SKIPPED, Record, floats, read_sample
+from gazeshot.stream.fixations.gaze import CLOCK_JUMPED, SEEN, SKIPPED, read_sample
+from gazeshot.stream.fixations.jit import Record, floats, kernel, part
 from gazeshot.stream.fixations.log import FULL, SPAN, extend, report_end, report_lost, report_start
 from gazeshot.stream.fixations.network import NETWORK, fixation_log_odds, load_network
 from gazeshot.stream.fixations.settings import DefaultSettings
@@ -33,7 +32,7 @@ def default_detector(settings: DefaultSettings, screen: Screen) -> CompiledDetec
     return CompiledDetector(_run, state)
 
 
-@njit(cache=True)
+@kernel
 def _run(states: States, values: Floats, row: int) -> tuple[int, int, bool]:
     state: Record = states[0]
     gaze, log = state.gaze, state.log
@@ -55,7 +54,7 @@ def _run(states: States, values: Floats, row: int) -> tuple[int, int, bool]:
     return row, log.count, False
 
 
-@njit(cache=True)
+@part
 def _finish(state: Record) -> None:
     end_run(state.frames)
     _judge(state)
@@ -63,7 +62,7 @@ def _finish(state: Record) -> None:
     state.open = False
 
 
-@njit(cache=True)
+@part
 def _judge(state: Record) -> None:
     frames, span, log, now_s = state.frames, state.span, state.log, state.gaze.time_s
     while frames.next + AHEAD < frames.end:

@@ -6,9 +6,8 @@ Faster samples are averaged. Slower ones, and short gaps, are joined by straight
 import math
 
 import numpy as np
-from numba import njit
 
-from gazeshot.stream.fixations.gaze import Record, floats
+from gazeshot.stream.fixations.jit import Record, floats, part
 
 FRAME_S = 1 / 300
 MAX_GAP_S = 0.075
@@ -78,7 +77,7 @@ FRAMES = np.dtype(
 )
 
 
-@njit(cache=True)
+@part
 def add_sample(frames: Record, gaze: Record) -> None:
     pending = frames.pending
     if gaze.time_s - pending.last_s >= _SHORTEST_FRAME_S:
@@ -99,7 +98,7 @@ def add_sample(frames: Record, gaze: Record) -> None:
         _close_frame(frames)
 
 
-@njit(cache=True)
+@part
 def end_run(frames: Record) -> None:
     """No samples follow: pad, so that the last frames can be judged."""
     if frames.running:
@@ -110,7 +109,7 @@ def end_run(frames: Record) -> None:
         frames.running = False
 
 
-@njit(cache=True, error_model="numpy")
+@part
 def _close_frame(frames: Record) -> None:
     pending = frames.pending
     if pending.count == 0:
@@ -120,9 +119,9 @@ def _close_frame(frames: Record) -> None:
         last = frames.ring[(frames.end - 1) % RING]
         step_s, step_x, step_y = time_s - last.time_s, x - last.steady_x, y - last.steady_y
         _learn_noise(frames, abs(step_x), abs(step_y), step_s)
-        parts = int(step_s * (1 / FRAME_S) + 0.45)
-        for part in range(1, parts):
-            rest = 1 - part / parts
+        pieces = int(step_s * (1 / FRAME_S) + 0.45)
+        for piece in range(1, pieces):
+            rest = 1 - piece / pieces
             _append(frames, time_s - rest * step_s, x - rest * step_x, y - rest * step_y, np.int64(JOINED))
     else:
         for _ in range(_BEHIND + 4):
@@ -137,7 +136,7 @@ def _close_frame(frames: Record) -> None:
     pending.x = pending.y = pending.steady_x = pending.steady_y = 0.0
 
 
-@njit(cache=True, error_model="numpy")
+@part
 def _learn_noise(frames: Record, step_x: float, step_y: float, step_s: float) -> None:
     """Follow the mean size of a step, with saccades and spikes cut down to a few times that."""
     frames.noise_count += 1
@@ -146,7 +145,7 @@ def _learn_noise(frames: Record, step_x: float, step_y: float, step_s: float) ->
     frames.noise_y += weight * (min(step_y, 2 * frames.noise_y + 2 * _NOISE_FLOOR_DEG) - frames.noise_y)
 
 
-@njit(cache=True)
+@part
 def _append(frames: Record, time_s: float, x: float, y: float, kind: int) -> None:
     ring, sums, end = frames.ring, frames.sums, frames.end
     frame = ring[end % RING]
@@ -172,13 +171,13 @@ def _append(frames: Record, time_s: float, x: float, y: float, kind: int) -> Non
     frames.end += 1
 
 
-@njit(cache=True)
+@part
 def _median(a: float, b: float, c: float, d: float, e: float) -> float:
     low, high = max(min(a, b), min(c, d)), min(max(a, b), max(c, d))
     return max(min(low, high), min(max(low, high), e))
 
 
-@njit(cache=True, error_model="numpy")
+@part
 def describe_next(frames: Record) -> Record:
     """Fill `frames.inputs` for the next frame to judge, and return that frame."""
     sums, inputs, at = frames.sums, frames.inputs, frames.next

@@ -1,17 +1,13 @@
 """The first step of every detector: one orderly time and one gaze point from a raw binocular sample."""
 
 import math
-from typing import Any
 
 import numpy as np
-from numba import njit
 
 from gazeshot.stream.arrays import Floats
+from gazeshot.stream.fixations.jit import Record, floats, part
 from gazeshot.stream.samples import LEFT_PUPIL, LEFT_X, LEFT_Y, RIGHT_PUPIL, RIGHT_X, RIGHT_Y, TIME
 from gazeshot.stream.screen import Screen
-
-# One element of a structured array. Compiled code reads its fields as attributes.
-Record = Any
 
 SKIPPED, LOST, SEEN, CLOCK_JUMPED = range(4)
 MAX_STEP_BACK_S = 0.25
@@ -19,11 +15,6 @@ _MAX_TIME_S = 1e12
 _MAX_PUPIL = 1e6
 _OFFSET_MEMORY_S = 0.1
 _OFFSET_LEARNING_S = 0.05
-
-
-def floats(names: str) -> list[tuple[str, str]]:
-    """Fields of a structured type, from names between spaces."""
-    return [(name, "f8") for name in names.split()]
 
 
 # x and y are in degrees from the screen's centre. `half` is half the way from the left eye to the right.
@@ -43,7 +34,7 @@ def prepare_gaze(gaze: Record, screen: Screen) -> None:
     gaze.time_s = gaze.pair_s = -math.inf
 
 
-@njit(cache=True)
+@part
 def read_sample(gaze: Record, values: Floats, row: int) -> int:
     """Take a row into `gaze`, and say what it held. Time never runs backwards: a late stamp is held."""
     stamp_s = values[row, TIME]
@@ -82,7 +73,7 @@ def read_sample(gaze: Record, values: Floats, row: int) -> int:
     return SEEN
 
 
-@njit(cache=True)
+@part
 def _learn_offset(gaze: Record, half_x: float, half_y: float) -> None:
     elapsed_s = gaze.time_s - gaze.pair_s
     if elapsed_s > _OFFSET_MEMORY_S:
@@ -103,7 +94,7 @@ def _learn_offset(gaze: Record, half_x: float, half_y: float) -> None:
         gaze.lone_side = 0
 
 
-@njit(cache=True)
+@part
 def _follow_one_eye(gaze: Record, x: float, y: float, side: float) -> None:
     """`side` is 1 for the left eye and -1 for the right."""
     swapped = side == -gaze.lone_side and gaze.time_s - gaze.seen_s < _OFFSET_LEARNING_S
@@ -115,6 +106,6 @@ def _follow_one_eye(gaze: Record, x: float, y: float, side: float) -> None:
     gaze.x, gaze.y = x + side * gaze.half_x, y + side * gaze.half_y
 
 
-@njit(cache=True)
+@part
 def median_of_three(a: float, b: float, c: float) -> float:
     return max(min(a, b), min(max(a, b), c))

@@ -1,11 +1,11 @@
 """I-DT (Salvucci and Goldberg, 2000), online, with its window measured in time."""
 
 import numpy as np
-from numba import njit
 
 from gazeshot.stream.arrays import Floats
 from gazeshot.stream.fixations.compiled import CompiledDetector, States, new_state, state_type
-from gazeshot.stream.fixations.gaze import CLOCK_JUMPED, SEEN, SKIPPED, Record, floats, read_sample
+from gazeshot.stream.fixations.gaze import CLOCK_JUMPED, SEEN, SKIPPED, read_sample
+from gazeshot.stream.fixations.jit import Record, floats, kernel, part
 from gazeshot.stream.fixations.log import FULL, SPAN, extend, report_end, report_lost, report_start
 from gazeshot.stream.fixations.settings import IdtSettings
 from gazeshot.stream.screen import Screen
@@ -37,7 +37,7 @@ def idt_detector(settings: IdtSettings, screen: Screen) -> CompiledDetector:
     return CompiledDetector(_run, state)
 
 
-@njit(cache=True)
+@kernel
 def _run(states: States, values: Floats, row: int) -> tuple[int, int, bool]:
     state: Record = states[0]
     gaze, log = state.gaze, state.log
@@ -59,7 +59,7 @@ def _run(states: States, values: Floats, row: int) -> tuple[int, int, bool]:
     return row, log.count, False
 
 
-@njit(cache=True)
+@part
 def _take(state: Record) -> None:
     gaze, log, points = state.gaze, state.log, state.points
     fits = state.first < state.end and _widen(state, gaze.steady_x, gaze.steady_y)
@@ -94,7 +94,7 @@ def _take(state: Record) -> None:
         report_start(log, state.span, gaze.time_s)
 
 
-@njit(cache=True)
+@part
 def _widen(state: Record, x: float, y: float) -> bool:
     """Grow the box to hold a point, unless that makes it too large."""
     left, right, top, bottom = (

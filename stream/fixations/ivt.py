@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from gazeshot.stream.arrays import Floats
 from gazeshot.stream.fixations.compiled import CompiledDetector, States, new_state, state_type
@@ -11,11 +10,10 @@ from gazeshot.stream.fixations.gaze import (
     CLOCK_JUMPED,
     SEEN,
     SKIPPED,
-    Record,
-    floats,
     median_of_three,
     read_sample,
 )
+from gazeshot.stream.fixations.jit import Record, floats, kernel, part
 from gazeshot.stream.fixations.log import (
     FULL,
     SPAN,
@@ -67,7 +65,7 @@ def ivt_detector(settings: IvtSettings, screen: Screen) -> CompiledDetector:
     return CompiledDetector(_run, state)
 
 
-@njit(cache=True, error_model="numpy")
+@kernel
 def _run(states: States, values: Floats, row: int) -> tuple[int, int, bool]:
     state: Record = states[0]
     gaze, log = state.gaze, state.log
@@ -101,7 +99,7 @@ def _run(states: States, values: Floats, row: int) -> tuple[int, int, bool]:
     return row, log.count, False
 
 
-@njit(cache=True)
+@part
 def _take(state: Record) -> None:
     gaze, points, end = state.gaze, state.points, state.end
     new = points[end % _RING]
@@ -115,14 +113,14 @@ def _take(state: Record) -> None:
     state.end += 1
 
 
-@njit(cache=True)
+@part
 def _end_stretch(state: Record) -> None:
     _judge(state, np.bool_(True))
     _settle(state)
     state.first, state.joined = state.end, False
 
 
-@njit(cache=True, error_model="numpy")
+@part
 def _judge(state: Record, to_the_end: bool) -> None:
     """Classify every sample whose window is complete. Windows shrink at the ends of a stretch."""
     points, log, now_s = state.points, state.log, state.gaze.time_s
@@ -150,9 +148,9 @@ def _judge(state: Record, to_the_end: bool) -> None:
             state.joined = True
 
 
-@njit(cache=True)
+@part
 def _is_slow(state: Record, a: Record, b: Record) -> bool:
-    """Whether the angle between two points, seen from in front of the screen's centre, is small for its time."""
+    """Whether the eye, in front of the screen's centre, turned slowly from one point to the other."""
     depth = state.distance_mm * state.depth_deg_per_mm
     dot = a.smooth_x * b.smooth_x + a.smooth_y * b.smooth_y + depth**2
     cross_squared = depth**2 * ((a.smooth_x - b.smooth_x) ** 2 + (a.smooth_y - b.smooth_y) ** 2)
@@ -162,7 +160,7 @@ def _is_slow(state: Record, a: Record, b: Record) -> bool:
     return bool(dot > 0 and cross_squared < (state.threshold_rad_per_s * elapsed_s * dot) ** 2)
 
 
-@njit(cache=True)
+@part
 def _settle(state: Record) -> None:
     """Join the slow samples to the held fixation, or end that one and hold these."""
     slow, held, log, now_s = state.slow, state.held, state.log, state.gaze.time_s

@@ -3,11 +3,10 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from gazeshot.stream.arrays import Floats
 from gazeshot.stream.events import Fixation, FixationStart, GazeEvent, Saccade, TrackingLost
-from gazeshot.stream.fixations.gaze import Record, floats
+from gazeshot.stream.fixations.jit import Record, floats, part
 from gazeshot.stream.screen import Screen
 
 _START, _FIXATION, _SACCADE, _LOST = range(4)
@@ -49,12 +48,12 @@ def read_events(rows: Floats) -> list[GazeEvent]:
     return events
 
 
-@njit(cache=True)
+@part
 def clear(span: Record) -> None:
     span.count = span.x = span.y = span.pupils = span.pupil_mm = 0.0
 
 
-@njit(cache=True)
+@part
 def extend(span: Record, onset_s: float, point: Record) -> None:
     """Add a point. `onset_s` counts only for a span's first."""
     if span.count == 0:
@@ -68,7 +67,7 @@ def extend(span: Record, onset_s: float, point: Record) -> None:
         span.pupil_mm += point.pupil_mm
 
 
-@njit(cache=True)
+@part
 def absorb(span: Record, later: Record) -> None:
     """Move a later span's samples into this one."""
     if span.count == 0:
@@ -82,7 +81,7 @@ def absorb(span: Record, later: Record) -> None:
     clear(later)
 
 
-@njit(cache=True)
+@part
 def _write(log: Record, kind: float, onset_s: float, offset_s: float, size: float, now_s: float) -> None:
     rows, row = log.rows, log.count
     rows[row, 0], rows[row, 1], rows[row, 2] = kind, onset_s, offset_s
@@ -92,7 +91,7 @@ def _write(log: Record, kind: float, onset_s: float, offset_s: float, size: floa
     log.count += 1
 
 
-@njit(cache=True)
+@part
 def report_start(log: Record, span: Record, now_s: float) -> None:
     """The span is now certain to be a fixation."""
     x, y = span.x / span.count, span.y / span.count
@@ -104,7 +103,7 @@ def report_start(log: Record, span: Record, now_s: float) -> None:
     _write(log, float(_START), span.onset_s, span.offset_s, 0.0, now_s)
 
 
-@njit(cache=True)
+@part
 def report_end(log: Record, span: Record, now_s: float) -> None:
     """The span is over. It is dropped unless its start was reported."""
     if log.fixating:
@@ -116,7 +115,7 @@ def report_end(log: Record, span: Record, now_s: float) -> None:
     clear(span)
 
 
-@njit(cache=True)
+@part
 def report_lost(log: Record, since_s: float, now_s: float) -> None:
     """Say so once for each loss. Detectors clear `log.lost` when they see an eye."""
     if not log.lost:

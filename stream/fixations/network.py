@@ -4,12 +4,11 @@ from functools import cache
 from importlib.resources import files
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from gazeshot.stream.arrays import Floats32
 from gazeshot.stream.fixations.frames import INPUTS
-from gazeshot.stream.fixations.gaze import Record
+from gazeshot.stream.fixations.jit import Record, part, reordered_part
 
 WEIGHTS_FILE = "network.npz"
 FIRST_WIDTH, SECOND_WIDTH = 48, 24
@@ -38,20 +37,26 @@ def load_network() -> NDArray[np.void]:
     return network
 
 
-@njit(cache=True, fastmath=True)
+@part
 def fixation_log_odds(network: Record, inputs: Floats32) -> float:
-    first, second, zero = network.first, network.second, np.float32(0)
-    for unit in range(FIRST_WIDTH):
-        total = network.first_biases[unit]
-        for index in range(INPUTS):
-            total += network.first_weights[unit, index] * inputs[index]
-        first[unit] = max(total, zero)
-    for unit in range(SECOND_WIDTH):
-        total = network.second_biases[unit]
-        for index in range(FIRST_WIDTH):
-            total += network.second_weights[unit, index] * first[index]
-        second[unit] = max(total, zero)
+    _layer(network.first_weights, network.first_biases, inputs, network.first)
+    _layer(network.second_weights, network.second_biases, network.first, network.second)
     total = network.last_biases[0]
     for index in range(SECOND_WIDTH):
-        total += network.last_weights[0, index] * second[index]
+        total += network.last_weights[0, index] * network.second[index]
     return float(total)
+
+
+@reordered_part
+def _layer(weights: Floats32, biases: Floats32, inputs: Floats32, outputs: Floats32) -> None:
+    """Four units a pass share each load of the inputs, which doubles the speed."""
+    for unit in range(0, len(outputs), 4):
+        a, b, c, d = biases[unit], biases[unit + 1], biases[unit + 2], biases[unit + 3]
+        for index in range(len(inputs)):
+            a += weights[unit, index] * inputs[index]
+            b += weights[unit + 1, index] * inputs[index]
+            c += weights[unit + 2, index] * inputs[index]
+            d += weights[unit + 3, index] * inputs[index]
+        outputs[unit], outputs[unit + 1], outputs[unit + 2], outputs[unit + 3] = a, b, c, d
+    for unit in range(len(outputs)):
+        outputs[unit] = max(outputs[unit], np.float32(0))
