@@ -1,6 +1,8 @@
-"""One measured comparison, and how a list of them is printed."""
+"""What the benchmarks share: a measured comparison, and how a list of them is printed."""
 
+import os
 from dataclasses import dataclass
+from importlib.resources import files
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,11 @@ class Row:
     peer_name: str = ""
     peer: float | None = None
     target: str = ""
+
+
+def keep_lsl_local() -> None:
+    """For this process and those it starts."""
+    os.environ["LSLAPICFG"] = str(files("gazeshot.stream.lsl").joinpath("loopback.cfg"))
 
 
 def _number(value: float) -> str:

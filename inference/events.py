@@ -43,6 +43,7 @@ class Health(Struct, frozen=True, tag="health"):
     publishing: str | None  # the broker that gaze is being sent to
     events_dropped: int  # for consumers that fell behind
     replay: ReplayState | None = None  # only where this pipeline steers the replay
+    prediction_p99_ms: float | None = None  # from the deciding sample's stamp, over the last 1,000
 
 
 class Trace(Struct, frozen=True, tag="trace"):

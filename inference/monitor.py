@@ -25,6 +25,7 @@ class Monitor:
         self._loss = LossCounter()
         self._lost_before = 0
         self._recent: deque[Samples] = deque(maxlen=_MOST_CHUNKS)
+        self.prediction_ms: deque[float] = deque(maxlen=1000)
 
     def restart(self, screen: Screen, *, counts_loss: bool) -> None:
         self.finish()
@@ -46,6 +47,10 @@ class Monitor:
         """The samples missing by the stamps, given the length of the long gaps."""
         in_gaps = round(missing_s / self._loss.period_s) if self._loss.period_s else 0
         return self._lost_before + self._loss.lost + in_gaps
+
+    def prediction_p99_ms(self) -> float | None:
+        ordered = sorted(self.prediction_ms)
+        return ordered[len(ordered) * 99 // 100] if ordered else None
 
     def quality(self) -> Quality | None:
         if not self._recent:

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 from threadpoolctl import threadpool_limits
 
 from gazeshot.inference.commands import Command
-from gazeshot.inference.events import Event, Health, ReplayState, Setup, Summary
+from gazeshot.inference.events import Event, Health, Prediction, ReplayState, Setup, Summary
 from gazeshot.inference.monitor import Monitor, trace_of
 from gazeshot.inference.parts import detector_for, source_settings, teacher_for
 from gazeshot.inference.session import Session
 from gazeshot.inference.settings import PipelineSettings
 from gazeshot.inference.steering import Steering
 from gazeshot.stream.events import Status
+from gazeshot.stream.lsl.library import clock_s
 from gazeshot.stream.lsl.messages import Batch, Joined
 from gazeshot.stream.lsl.player import Player
 from gazeshot.stream.lsl.source import LslSource
@@ -128,12 +129,22 @@ class Pipeline:
         events = self._session.push(batch.events, batch.samples, batch.latest_s)
         if events:
             self._emit(events)
+            self._time_predictions(events, batch)
             await asyncio.sleep(0)  # predictions go out before the bookkeeping
         if batch.samples:
             samples = Samples.join(batch.chunks)
             self._monitor.push(samples)
             if self._traces:
                 self._outbox.put(trace_of(samples))
+
+    def _time_predictions(self, events: list[Event], batch: Batch) -> None:
+        if self._source.watchdog.latency_ms is not None:
+            now_s = clock_s() - batch.origin_s
+            self._monitor.prediction_ms.extend(
+                1000 * (now_s - event.time_s)
+                for event in events
+                if isinstance(event, Prediction) and event.mode == "gaze"
+            )
 
     def _join(self, joined: Joined) -> None:
         if self._stream is None and self.settings.duration_s is not None:
@@ -194,6 +205,7 @@ class Pipeline:
             publishing=self._publisher.destination if self._publisher else None,
             events_dropped=self._events_dropped(),
             replay=ReplayState(player.paused, player.speed, player.progress) if player else None,
+            prediction_p99_ms=self._monitor.prediction_p99_ms(),
         )
         if self._teacher is None or not self._teacher.changed:
             return [health]

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec import structs
+
 from gazeshot.inference.events import Event, Prediction, Summary, TrialEnded, TrialStarted
 from gazeshot.inference.teaching.teacher import Teacher
 from gazeshot.stream.clock import retimed
@@ -44,19 +46,18 @@ class Session:
         return self._apply(self.tracker.finish(self.time_s))
 
     def summary(self, samples_lost: int = 0, events_dropped: int = 0) -> Summary:
-        accuracies: dict[str, float | None] = {}
-        if teacher := self.teacher:
-            labelled = teacher.image_tally.total or teacher.gaze_tally.total or teacher.board.taught
-            accuracy = teacher.board.accuracy() if teacher.board.classes else teacher.image_tally.accuracy
-            if labelled and accuracy is not None:
-                accuracies = {
-                    "accuracy": accuracy,
-                    "chance": teacher.chance,
-                    "image_accuracy": teacher.image_tally.accuracy,
-                    "gaze_accuracy": teacher.gaze_tally.accuracy,
-                }
         counts = (self.samples, samples_lost, self.fixations, self.predictions, self.trials)
-        return Summary(*counts, self.simulated, events_dropped, **accuracies)
+        summary, teacher = Summary(*counts, self.simulated, events_dropped), self.teacher
+        if teacher is None or not (teacher.board.taught or teacher.gaze_tally.total):
+            return summary
+        accuracy = teacher.board.accuracy() if teacher.board.classes else teacher.image_tally.accuracy
+        return structs.replace(
+            summary,
+            accuracy=accuracy,
+            chance=None if accuracy is None else teacher.chance,
+            image_accuracy=teacher.image_tally.accuracy,
+            gaze_accuracy=teacher.gaze_tally.accuracy,
+        )
 
     def _apply(self, updates: list[TrialUpdate]) -> list[Event]:
         if not updates:

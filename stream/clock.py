@@ -37,7 +37,7 @@ class Clock:
 
     def retime(self, samples: Samples) -> tuple[Samples, list[Break]]:
         values = samples.values.copy()
-        breaks = []
+        breaks: list[Break] = []
         row = 0
         while True:
             row, self.origin_s, self.latest_s = _retime_until_break(values, row, self.origin_s, self.latest_s)

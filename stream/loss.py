@@ -37,8 +37,10 @@ class LossCounter:
         time_s = np.concatenate(self._waiting)
         steps_s = np.diff(time_s)
         low_s, period_s, high_s = np.percentile(steps_s, (25, 50, 75))
-        threshold_s = 1.5 * period_s
-        if high_s - low_s >= 0.2 * period_s:
+        if high_s - low_s < 0.2 * period_s:
+            period_s = steps_s[abs(steps_s - period_s) < 0.3 * period_s].mean()
+            threshold_s = 1.5 * period_s
+        else:
             usual_s = steps_s[steps_s <= _IRREGULAR_GAP_S]
             period_s = usual_s.mean() if len(usual_s) else period_s
             threshold_s = max(_IRREGULAR_GAP_S, 3 * period_s)
@@ -52,6 +54,6 @@ class LossCounter:
                     resume = int(row)
                     break
                 behind = after_s / period_s - np.arange(1, len(after_s) + 1)
-                self.lost += max(0, int(behind.min() + 0.25))
+                self.lost += max(0, int(behind.min() + 0.35))
         self._waiting = [time_s[resume:].copy()]
         self._waiting_samples = len(time_s) - resume

@@ -167,7 +167,7 @@ class Teacher:
 
     def _teach(self, label: str, time_s: float, open_trial: Trial | None) -> Teaching:
         self._rescore(open_trial)
-        scanpath = [] if open_trial is None else gaze_features(open_trial.fixations)[:_SCANPATH_ROWS]
+        scanpath = np.empty(0) if open_trial is None else gaze_features(open_trial.fixations)[:_SCANPATH_ROWS]
         accuracy = self.board.accuracy()
         return Teaching(
             time_s, label, self._trials_taught, accuracy, self.chance, np.nan_to_num(scanpath).tolist()

@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack
 
 from gazeshot.stream.clock import since
 from gazeshot.stream.errors import GazeshotError
+from gazeshot.stream.events import Status
 from gazeshot.stream.lsl.messages import Batch, Joined, Message
 from gazeshot.stream.lsl.tap import Tap
 from gazeshot.stream.lsl.watchdog import SourceSettings, Watchdog
@@ -25,7 +26,7 @@ class LslSource:
 
     def __init__(self, settings: SourceSettings, is_paused: Callable[[], bool] = lambda: False) -> None:
         self._mailbox: Mailbox[Message] = Mailbox(MAX_BACKLOG_SAMPLES)
-        self.tap = Tap(lambda status: self._mailbox.put(status, 0))
+        self.tap = Tap(self._post)
         self.watchdog = Watchdog(settings, self.tap, self._mailbox, is_paused)
         self._thread = threading.Thread(target=self._run, name="gaze", daemon=True)
         self._failure: Exception | None = None
@@ -64,6 +65,9 @@ class LslSource:
                     yield message
         if self._failure is not None:
             raise self._failure
+
+    def _post(self, status: Status) -> None:
+        self._mailbox.put(status, 0)
 
     def _run(self) -> None:
         try:

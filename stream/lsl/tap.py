@@ -16,10 +16,9 @@ from gazeshot.stream.lsl.library import clock_s
 
 
 class Tap:
-    def __init__(self, on_status: Callable[[Status], object]) -> None:
-        self._on_status = on_status
+    def __init__(self, on_status: Callable[[Status], None]) -> None:
+        self._report = on_status
         self._recorder: Recorder | None = None
-        self._path: Path | None = None
         self._streams: dict[str, int] = {}
         self._lock = threading.Lock()
 
@@ -27,7 +26,7 @@ class Tap:
     def path(self) -> Path | None:
         """The file that gaze is going into now."""
         recorder = self._recorder
-        return self._path if recorder is not None and not recorder.failed else None
+        return recorder.path if recorder is not None and not recorder.failed else None
 
     def start(self, path: Path, *, overwrite: bool = False) -> None:
         if self.path is not None:
@@ -35,7 +34,7 @@ class Tap:
         self.stop()
         recorder = Recorder(path, self._report, overwrite=overwrite)
         with self._lock:
-            self._recorder, self._path, self._streams = recorder, path, {}
+            self._recorder, self._streams = recorder, {}
         self._report(Status("recording_started", "info", f"Recording gaze to {path}."))
 
     def stop(self) -> None:
@@ -44,8 +43,10 @@ class Tap:
         if recorder is None:
             return
         recorder.close()
-        if not recorder.failed:
-            self._report(Status("recording_stopped", "info", f"The recording is saved in {self._path}."))
+        if not self._streams and recorder.path.is_file():
+            recorder.path.unlink(missing_ok=True)  # nothing came, and an empty file would block the next try
+        elif not recorder.failed:
+            self._report(Status("recording_stopped", "info", f"The recording is saved in {recorder.path}."))
 
     def samples(self, inlet: Inlet, values: NDArray[Any], stamps_s: Floats) -> None:
         with self._lock:
@@ -73,6 +74,3 @@ class Tap:
     def _write_offset(self, recorder: Recorder, inlet: Inlet) -> None:
         # XDF dates an offset on the sender's clock.
         recorder.clock_offset(self._streams[inlet.uid], clock_s() - inlet.offset_s, inlet.offset_s)
-
-    def _report(self, status: Status) -> None:
-        self._on_status(status)

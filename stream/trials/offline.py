@@ -13,7 +13,7 @@ def trials_of(recording: Recording, settings: DetectorSettings) -> list[Trial]:
     """The trials in order, without those that were discarded or never ended."""
     recording = retimed(recording)
     tracker = TrialTracker(recording.screen)
-    trials = []
+    trials: list[Trial] = []
 
     def keep(updates: list[TrialUpdate]) -> None:
         trials.extend(u.trial for u in updates if isinstance(u, Closed) and not u.open.discard)
