@@ -110,7 +110,8 @@ def read_pipeline(name, seconds, first_stamp_s, settings):
                         meter.note(first_stamp_s.value + event.time_s)
                 await asyncio.to_thread(os.write, null, encoder.encode_lines(events))
                 if first_stamp_s.value and not meter.running():
-                    return meter.result()
+                    break
+            return meter.result()
 
     null = os.open(os.devnull, os.O_WRONLY)
     return asyncio.run(main())

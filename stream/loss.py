@@ -19,6 +19,7 @@ class LossCounter:
     def __init__(self) -> None:
         self.lost = 0
         self.period_s: float | None = None
+        self._threshold_s = GAP_S
         self._waiting: list[Floats] = []
         self._waiting_samples = 0
 
@@ -32,22 +33,13 @@ class LossCounter:
         self._count(final=True)
 
     def _count(self, *, final: bool) -> None:
-        if self._waiting_samples < _LEAST_SAMPLES:
-            return
-        time_s = np.concatenate(self._waiting)
+        time_s = np.concatenate([[], *self._waiting])
         steps_s = np.diff(time_s)
-        low_s, period_s, high_s = np.percentile(steps_s, (25, 50, 75))
-        if high_s - low_s < 0.2 * period_s:
-            period_s = steps_s[abs(steps_s - period_s) < 0.3 * period_s].mean()
-            threshold_s = 1.5 * period_s
-        else:
-            usual_s = steps_s[steps_s <= _IRREGULAR_GAP_S]
-            period_s = usual_s.mean() if len(usual_s) else period_s
-            threshold_s = max(_IRREGULAR_GAP_S, 3 * period_s)
-        resume = len(time_s) - 1
-        if period_s > 0:
-            self.period_s = float(period_s)
-            for row in np.flatnonzero((steps_s > threshold_s) & (steps_s <= GAP_S)):
+        if len(steps_s) >= _LEAST_SAMPLES:
+            self._measure(steps_s)
+        resume = max(len(time_s) - 1, 0)
+        if period_s := self.period_s:
+            for row in np.flatnonzero((steps_s > self._threshold_s) & (steps_s <= GAP_S)):
                 horizon = min(int(2 * steps_s[row] / period_s) + 10, 4096)
                 after_s = time_s[row + 1 : row + 1 + horizon] - time_s[row]
                 if len(after_s) < horizon and not final:
@@ -57,3 +49,15 @@ class LossCounter:
                 self.lost += max(0, int(behind.min() + 0.35))
         self._waiting = [time_s[resume:].copy()]
         self._waiting_samples = len(time_s) - resume
+
+    def _measure(self, steps_s: Floats) -> None:
+        low_s, median_s, high_s = np.percentile(steps_s, (25, 50, 75))
+        is_regular = high_s - low_s < 0.2 * median_s
+        usual_s = steps_s[
+            abs(steps_s - median_s) < 0.3 * median_s if is_regular else steps_s <= _IRREGULAR_GAP_S
+        ]
+        if usual_s.sum() > 0:
+            self.period_s = float(usual_s.mean())
+            self._threshold_s = (
+                1.5 * self.period_s if is_regular else max(_IRREGULAR_GAP_S, 3 * self.period_s)
+            )

@@ -18,7 +18,7 @@ from gazeshot.stream.simulator.session import simulate_recording
 from gazeshot.stream.storage import cache_folder
 from gazeshot.stream.trials.offline import trials_of
 from gazeshot.stream.trials.trial import Trial
-from gazeshot.training.features.extract import image_features
+from gazeshot.training.features.extract import features_for_model, image_features
 from gazeshot.training.studies.study import ImageFeatures, Study
 from gazeshot.training.studies.subset import with_image_files
 from gazeshot.training.zeroshot.train import train_model
@@ -87,7 +87,7 @@ def _features_for(study: Study, card: ModelCard) -> ImageFeatures:
             f"The model does not fit {study.name}: it takes {card.encoder!r} features, "
             f"and the study has {study.features.encoder!r}. Run: gazeshot train {study.name} -o M.onnx"
         )
-    return image_features(study, card.encoder)
+    return features_for_model(study, card.encoder)
 
 
 def _test_classes(study: Study, split: int) -> set[str]:
