@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import AsyncIterator
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
@@ -12,8 +12,6 @@ from textual.widgets import ContentSwitcher, Footer
 
 from gazeshot.inference.commands import Connection
 from gazeshot.inference.events import Event, Streams
-from gazeshot.stream.errors import GazeshotError
-from gazeshot.stream.events import Status
 from gazeshot.tui.bars import NoticeBar, TopBar, notice_of
 from gazeshot.tui.help import HelpScreen
 from gazeshot.tui.live.controls import PipelinePane
@@ -61,16 +59,9 @@ class GazeshotApp(App[None]):
         self._top, self._notice = TopBar(self._tabs), NoticeBar()
         self._panes: dict[str, Widget] = {}
         self._last_frame = 0.0, 0.0  # the clock, and the CPU time used by then
-        self._failure: GazeshotError | None = None
         for palette in (DARK, LIGHT):
             self.register_theme(palette.theme)
         self.theme = (LIGHT if os.environ.get("GAZESHOT_THEME", "").lower() == "light" else DARK).name
-
-    def run(self, **options: Any) -> None:
-        """Show the app until the user quits. If the pipeline failed, its error is raised then."""
-        super().run(**options)
-        if self._failure:
-            raise self._failure
 
     def compose(self) -> ComposeResult:
         first = self._tabs[0]
@@ -104,16 +95,11 @@ class GazeshotApp(App[None]):
             self.set_interval(1 / FRAMES_A_SECOND, self._tick)
 
     async def _listen(self, connection: Connection) -> None:
-        try:
-            async for event in connection.events():
-                self.state.apply(event)
-                if isinstance(event, Streams) and isinstance(pane := self._panes["live"], PipelinePane):
-                    pane.offer(event)
-        except GazeshotError as error:
-            self._failure = error
-            self.state.apply(Status("failed", "error", str(error)))
-            if self.state.setup is None:  # nothing is on the screen that would be lost
-                self.exit()
+        async for event in connection.events():
+            self.state.apply(event)
+            if isinstance(event, Streams) and isinstance(pane := self._panes["live"], PipelinePane):
+                pane.offer(event)
+        self.state.closed = True
 
     def _tick(self) -> None:
         """Skip frames when they grow costly, as in a fast replay: the pipeline has first call on the CPU."""

@@ -1,6 +1,7 @@
 """The lines that every tab shares: tabs and badges at the top, the alarm or last message at the bottom."""
 
 import time
+from collections.abc import Iterator
 from pathlib import PureWindowsPath
 
 from rich.text import Text
@@ -8,7 +9,6 @@ from textual.events import Click
 from textual.widgets import Static
 
 from gazeshot.inference.events import Health, Setup, Summary
-from gazeshot.stream.events import Fixation
 from gazeshot.tui.drawing.canvas import BOLD, Canvas, clipped, width_of
 from gazeshot.tui.live.panel import LivePanel
 from gazeshot.tui.live.panes import LEVELS
@@ -16,7 +16,9 @@ from gazeshot.tui.live.readings import alarm
 from gazeshot.tui.live.state import LiveState
 from gazeshot.tui.tables import printable
 
-_MESSAGE_S = 12.0
+_MESSAGE_S = 8.0
+_ANSWER_S = 3.0
+_SAID_BY_ALARMS = ("stalled", "lost", "station_lost")
 
 
 class TopBar(LivePanel):
@@ -52,7 +54,7 @@ class TopBar(LivePanel):
     def _badges(self, canvas: Canvas, roomy: bool) -> list[tuple[str, int, int]]:
         """Where gaze goes, and whether it is real: text, ink and paper."""
         palette, setup = canvas.palette, self.state.setup
-        health = None if self.state.summary else self.state.health
+        health = self.state.health
         badges = []
         if self.station and self.active not in ("stations", "results"):
             badges.append(
@@ -95,22 +97,27 @@ def notice_of(state: LiveState) -> tuple[str, str]:
     heard_at, status = state.messages[-1] if state.messages else (0.0, None)
     age_s = time.time() - heard_at
     trouble = alarm(state)
-    # A message answers a key, so for a moment it goes before a lasting alarm.
-    if trouble and (state.error or age_s > 3):
+    # A message may answer a key, so for a moment it goes before a lasting alarm.
+    if trouble and (state.error or age_s > _ANSWER_S or (status and status.code in _SAID_BY_ALARMS)):
         text, tone = trouble
-        return (
-            f"{'✗' if tone == 'error' else '▲'} {text}{' (esc dismisses)' if state.error else ''}",
-            f"alarm {tone}",
-        )
-    if summary := state.summary:
-        totals = f"■ Finished: {summary.samples:,} samples, {summary.samples_lost:,} lost"
-        if summary.accuracy is not None and summary.chance is not None:
-            totals += f", accuracy {summary.accuracy:.1f}% (chance {summary.chance:.1f}%)"
-        return totals, "accent"
+        glyph, _ = LEVELS["error" if tone == "error" else "warning"]
+        return f"{glyph} {text}{' (esc dismisses)' if state.error else ''}", f"alarm {tone}"
     if status and age_s < _MESSAGE_S:
         glyph, tone = LEVELS[status.level]
         return f"{glyph} {status.message}", f"message {tone}"
-    if (health := state.health) is None:
-        return "", "muted"
-    totals = f"{health.samples:,} samples · {state.counts[Fixation]:,} fixations"
-    return totals + (f" · {health.events_dropped:,} events dropped" if health.events_dropped else ""), "muted"
+    return " · ".join(_totals(state)), "muted"
+
+
+def _totals(state: LiveState) -> Iterator[str]:
+    if summary := state.summary:
+        yield f"{summary.samples:,} samples, {summary.samples_lost:,} lost"
+        if summary.accuracy is not None and summary.chance is not None:
+            yield f"accuracy {summary.accuracy:.1f}%, chance {summary.chance:.1f}%"
+    elif health := state.health:
+        yield f"{health.samples:,} samples"
+        if health.events_dropped:
+            yield f"{health.events_dropped:,} events dropped"
+        if health.prediction_p99_ms is not None:
+            yield f"99% of predictions within {health.prediction_p99_ms:.1f} ms"
+        if notes := len(state.setup.notes) if state.setup else 0:
+            yield f"{notes} note{'' if notes == 1 else 's'} in the log"

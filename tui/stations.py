@@ -150,7 +150,7 @@ def _row(canvas: Canvas, y: int, x: int, widths: dict[str, int], name: Span, cel
 
 def _cells(state: LiveState, palette: Palette, *, wide: bool) -> dict[str, Span]:
     words, tone = readings.condition(state)
-    health = None if state.summary or state.presence else state.health
+    health = state.health
     shown = readings.READINGS if wide else (readings.RATE, readings.LOSS, readings.LATENCY)
     accuracy = state.teaching.accuracy if state.teaching else None
     flags = ["● REC"] * bool(health and health.recording)

@@ -15,8 +15,8 @@ from gazeshot.training.results.runs import picture_path
 
 FORMATS = ("csv", "png", "svg")
 
-# Spreadsheets run a cell that starts with one of these, even after spaces.
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+# Spreadsheets run a cell that starts with one of these, and in many countries a semicolon starts a cell.
+_FORMULA = re.compile(r"(?:^|(?<=;))(?=\s*[=+\-@＝＋－＠]|[\t\r])")
 
 
 def export_result(
@@ -71,8 +71,9 @@ def export_table(table: Table, path: Path) -> None:
 
 
 def inert_cell(cell: Cell) -> Cell:
-    if isinstance(cell, str) and _FORMULA.match(cell):
-        return f"'{cell}"
+    """A cell that no spreadsheet takes for a formula."""
+    if isinstance(cell, str):
+        return _FORMULA.sub("'", cell)
     return None if isinstance(cell, float) and math.isnan(cell) else cell
 
 

@@ -59,10 +59,11 @@ class PipelinePane(Container, can_focus=True):
 
     def _actions(self) -> set[str]:
         """The keys that have something to act on."""
-        if self._connection is None or self.state.health is None or self.state.summary:
+        if self._connection is None or self.state.health is None:
             return set()
         teaching = {"add", "reset", "undo", "save"} if self.state.has_model else set()
-        return {"record", *teaching, *(("pause", "step", "speed") if self._replay else ("streams",))}
+        playing = {"pause", "step", "speed"} if self._replay else set()
+        return {"record", *teaching, *(playing if self.state.health.replay else {"streams"})}
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         steers = action in ("pause", "step", "speed", "streams", "record", "add", "reset", "undo", "save")
@@ -70,7 +71,8 @@ class PipelinePane(Container, can_focus=True):
 
     @property
     def _replay(self) -> ReplayState | None:
-        return self.state.health.replay if self.state.health else None
+        health = self.state.health
+        return health.replay if health and health.state != "finished" else None
 
     def _send(self, command: Command) -> None:
         if self._connection:

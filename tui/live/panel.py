@@ -14,12 +14,14 @@ class LivePanel(Panel):
     def __init__(self) -> None:
         super().__init__()
         self.state = LiveState()
-        self._drawn_count = -1
+        self._drawn_count = (-1, False)
         self._due_at = 0.0
 
     def follow(self, state: LiveState) -> None:
         """Draw a frame if one of its events has come since the last."""
-        count, now = sum(state.counts[kind] for kind in self.SHOWS), time.monotonic()
+        # Reports can lapse without any event saying so.
+        count = (sum(state.counts[kind] for kind in self.SHOWS), state.health is None)
+        now = time.monotonic()
         if state is not self.state or (count != self._drawn_count and now >= self._due_at):
             self.state, self._drawn_count, self._due_at = state, count, now + self.PERIOD_S
             self.redraw()

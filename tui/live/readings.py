@@ -1,7 +1,6 @@
 """A stream's health in words: its readings, its condition, and the alarm that says what to do."""
 
 import math
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -9,7 +8,6 @@ from gazeshot.inference.events import Health
 from gazeshot.tui.live.state import LiveState
 from gazeshot.tui.theme import Tone
 
-SILENT_AFTER_S = 10.0
 _LASTING = 6  # health reports in a row; a blink or a hiccup spoils fewer
 
 
@@ -92,7 +90,7 @@ def _phase(state: LiveState) -> str:
         return "finished"
     if state.presence and state.presence.code != "station_online":
         return state.presence.code
-    if (health or state.presence) and time.monotonic() - state.heard_at > SILENT_AFTER_S:
+    if state.closed or state.is_silent:
         return "silent"
     if health is None:
         return "starting"

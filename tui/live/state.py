@@ -15,7 +15,14 @@ MAX_TRACE_POINTS = 4000
 MAX_FIXATIONS = 200
 MAX_CURVE_POINTS = 600
 MAX_MESSAGES = 500
+SILENT_AFTER_S = 10.0
 _TRIAL_LINGERS_S = 4.0
+_REMEDIED_BY = {
+    ("no_stream", "connected"),
+    ("no_stream", "reconnected"),
+    ("overflow", "recovered"),
+    ("recording_failed", "recording_started"),
+}
 
 
 class LiveState:
@@ -36,13 +43,20 @@ class LiveState:
         self.curve: list[tuple[float, float]] = []  # trials taught, accuracy
         self.classes: list[TaughtClass] = []
         self.messages: deque[tuple[float, Status]] = deque(maxlen=MAX_MESSAGES)  # with time.time()
-        self.error: Status | None = None  # stays until it is dismissed
+        self.error: Status | None = None  # stays until it is dismissed or remedied
         self.summary: Summary | None = None
+        self.closed = False  # no more events can come
         self.presence: Status | None = None  # of a station that is followed over MQTT
 
     @property
     def health(self) -> Health | None:
-        return self.healths[-1] if self.healths else None
+        """The latest report, unless it no longer holds: a dead pipeline must not seem to be recording."""
+        is_current = not (self.closed or self.summary or self.presence or self.is_silent)
+        return self.healths[-1] if self.healths and is_current else None
+
+    @property
+    def is_silent(self) -> bool:
+        return bool(self.healths or self.presence) and time.monotonic() - self.heard_at > SILENT_AFTER_S
 
     @property
     def has_model(self) -> bool:
@@ -88,6 +102,8 @@ class LiveState:
             self.presence, self.heard_at = status, time.monotonic()
         elif status.level == "error":
             self.error = status
+        elif self.error and (self.error.code, status.code) in _REMEDIED_BY:
+            self.error = None
 
     def _join(self, setup: Setup) -> None:
         if setup != self.setup:

@@ -42,14 +42,15 @@ class ResultView(VerticalScroll):
             Static(rich_table(table, muted=css(palette.muted), accent=css(palette.accent)))
             for table in result.tables
         ]
-        yield from tables[:1]
+        leading = len(tables) if result.kind == "comparison" else 1
+        yield from tables[:leading]
         if result.notes:
             yield aside(*result.notes)
         if result.charts:
             yield ItemGrid(
                 *map(ChartPanel, result.charts), min_column_width=_LEAST_COLUMNS, stretch_height=False
             )
-        yield from tables[1:]
+        yield from tables[leading:]
         for picture in result.pictures:
             path = picture_path(result, picture)
             yield PicturePanel(picture.title, str(path) if path else None)
