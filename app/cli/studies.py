@@ -69,9 +69,9 @@ def _print_predictions(result: "Predictions") -> None:
         chance = f"{len(result.classes)} classes: chance is {1 / len(result.classes):.2f}."
         print_table(Table("Predictions", columns, rows, chance, decimals=2))
     else:
-        csv.writer(sys.stdout, lineterminator="\n").writerows(
-            map(inert_cell, row) for row in (columns, *rows)
-        )
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows(map(inert_cell, row) for row in rows)
 
 
 @encoder_commands.command("export")
@@ -88,7 +88,8 @@ def export_encoder(
 
     name = export_encoder(source, output, overwrite=overwrite)
     say(
-        f"Wrote the encoder {name!r} to {output}. On the other computer, run: gazeshot encoder add {output.name}"
+        f"Wrote the encoder {name!r} to {output}.",
+        f"On the other computer, run: gazeshot encoder add {output.name}",
     )
 
 

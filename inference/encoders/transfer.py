@@ -33,7 +33,7 @@ def add_encoder(file: Path, *, overwrite: bool = False) -> str:
         path = exported_path(encoder.name)
         if path.exists() and not overwrite and not filecmp.cmp(alone, path, shallow=False):
             raise GazeshotError(
-                f"This computer already has an encoder called {encoder.name!r}. To replace it, pass --overwrite."
+                f"Another encoder here is called {encoder.name!r}. To replace it, pass --overwrite."
             )
         with replacing(path) as scratch:
             shutil.copyfile(alone, scratch)

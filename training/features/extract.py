@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,15 @@ from gazeshot.training.studies.study import ImageFeatures, Study
 
 def image_features(study: Study, encoder: str | None = None) -> ImageFeatures:
     """The study's own features, or else a backbone's. An image without a file gets a row of NaN."""
+    return _features(study, encoder, prepare_encoder)
+
+
+def features_for_model(study: Study, encoder: str) -> ImageFeatures:
+    """The same, for the encoder that a model file names. That is not the user's word: nothing is fetched."""
+    return _features(study, encoder, load_encoder)
+
+
+def _features(study: Study, encoder: str | None, get_encoder: Callable[[str], Encoder]) -> ImageFeatures:
     if study.features is not None and encoder in (None, study.features.encoder):
         return study.features
     paths = {at: image.path for at, image in enumerate(study.images) if image.path is not None}
@@ -25,7 +35,7 @@ def image_features(study: Study, encoder: str | None = None) -> ImageFeatures:
         raise GazeshotError(
             f"{study.name} has no image files here to compute features from. To add them, see: gazeshot data"
         )
-    backbone = prepare_encoder(encoder or DEFAULT_ENCODER)
+    backbone = get_encoder(encoder or DEFAULT_ENCODER)
     values = np.full((len(study.images), backbone.feature_size), np.nan, np.float32)
     with progress_bar("Image features", len(paths)) as show:
         values[list(paths)] = backbone.encode(list(paths.values()), show)
@@ -54,7 +64,6 @@ def export_encoder(source: str, output: Path, *, overwrite: bool = False) -> str
 
     check_output(output, overwrite=overwrite)
     is_model = source.lower().endswith(".onnx") or Path(source).is_file()
-    # A model's encoder name is not the user's word, so nothing is downloaded for it.
     encoder = load_encoder(Model.load(Path(source)).card.encoder) if is_model else prepare_encoder(source)
     if encoder.name in BUILT_IN_NAMES:
         raise GazeshotError(f"The encoder {encoder.name!r} is part of gazeshot. Copy the model alone.")

@@ -1,7 +1,9 @@
 """A user's study: a folder of images by class, with recordings, a table of fixations, or both."""
 
 import os
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from gazeshot.inference.images import images_by_class, is_hidden
@@ -16,6 +18,33 @@ from gazeshot.training.studies.study import Study, StudyImage
 SETTINGS, IMAGES, RECORDINGS = "study.toml", "images", "recordings"
 FIXATIONS, ATTRIBUTES, ARTICLES = "fixations.csv", "attributes.csv", "articles"
 _SEE = "See docs/studies.md."
+_BESIDE_RECORDINGS = re.compile(r"readme.*|.*\.(json|md|log)|.*_(physio)?events\.tsv(\.gz)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A study before any gaze is read. `parts` are its files and folders, by their names in lower case."""
+
+    parts: dict[str, Path]
+    settings: StudySettings
+    classes: tuple[str, ...]
+    images: tuple[StudyImage, ...]
+    families: dict[str, str]
+    notes: tuple[str, ...]
+
+    @property
+    def images_folder(self) -> Path:
+        return self.parts[IMAGES]
+
+
+def read_outline(folder: Path) -> Outline:
+    if not folder.is_dir():
+        raise GazeshotError(f"There is no folder {folder}. Give a study's folder. {_SEE}")
+    parts = _parts(folder)
+    settings = read_settings(parts[SETTINGS]) if SETTINGS in parts else StudySettings()
+    images, notes = _images(folder, parts)
+    classes = tuple(sorted({image.label for image in images}))
+    return Outline(parts, settings, classes, images, _families(settings, classes), tuple(notes))
 
 
 def write_study_file(folder: Path, geometry: Geometry) -> None:
@@ -28,21 +57,21 @@ def write_study_file(folder: Path, geometry: Geometry) -> None:
     stated_px = read_settings(path).geometry.screen_px
     if stated_px and geometry.screen_px and stated_px != geometry.screen_px:
         raise GazeshotError(
-            f"{path} has screen_px = {list(stated_px)}, which applies to all its recordings, but this screen is "
-            f"{list(geometry.screen_px)}. Use that resolution, or start another study."
+            f"{path} has screen_px = {list(stated_px)}, which applies to all its recordings, but this "
+            f"screen is {list(geometry.screen_px)}. Use that resolution, or start another study."
         )
 
 
 def load_folder(folder: Path, detector: DetectorSettings, geometry: Geometry) -> Study:
+    # Imported late: the demo needs neither Polars nor the readers of recordings.
+    from gazeshot.training.studies.own.attributes import read_attributes
+    from gazeshot.training.studies.own.fixations import read_fixations
     from gazeshot.training.studies.own.recordings import read_recordings
-    from gazeshot.training.studies.own.tables import read_attributes, read_fixations
 
-    parts = _parts(folder)
-    settings = read_settings(parts[SETTINGS]) if SETTINGS in parts else StudySettings()
-    images, notes = _images(folder, parts)
-    classes = tuple(sorted({image.label for image in images}))
-    index = ImageIndex(images)
-    files = _files(parts[RECORDINGS]) if RECORDINGS in parts else []
+    outline = read_outline(folder)
+    parts, settings, classes = outline.parts, outline.settings, outline.classes
+    index = ImageIndex(outline.images)
+    files = _recordings(parts[RECORDINGS]) if RECORDINGS in parts else []
     if not files and FIXATIONS not in parts:
         raise GazeshotError(
             f"{folder} has no gaze. Record some with `gazeshot collect`, put recordings in "
@@ -51,7 +80,7 @@ def load_folder(folder: Path, detector: DetectorSettings, geometry: Geometry) ->
     geometry = geometry.over(settings.geometry)
     recorded = read_recordings(files, index, detector, geometry, settings.channels)
     trials = recorded.trials + (read_fixations(parts[FIXATIONS], index) if FIXATIONS in parts else [])
-    notes += recorded.notes
+    notes = [*outline.notes, *recorded.notes]
     if not trials:
         raise GazeshotError(" ".join([f"{folder} has no trial that can be used.", *notes, _SEE]))
     if unseen := sorted(set(classes) - {trial.label for trial in trials}):
@@ -59,10 +88,10 @@ def load_folder(folder: Path, detector: DetectorSettings, geometry: Geometry) ->
     return Study(
         name=folder.resolve().name,
         classes=classes,
-        images=images,
+        images=outline.images,
         trials=tuple(trials),
         screen=recorded.screen or geometry.screen(),
-        families=_families(settings, classes),
+        families=outline.families,
         attributes=read_attributes(parts[ATTRIBUTES], classes) if ATTRIBUTES in parts else None,
         articles=_articles(parts[ARTICLES], classes) if ARTICLES in parts else {},
         simulated=recorded.simulated,
@@ -113,6 +142,16 @@ def _files(folder: Path) -> list[Path]:
         for path in folder.rglob("*")
         if path.is_file() and not any(map(is_hidden, path.relative_to(folder).parts))
     )
+
+
+def _recordings(folder: Path) -> list[Path]:
+    """Every file but notes, BIDS side files, and EyeLink files that have been converted."""
+    return [
+        path
+        for path in _files(folder)
+        if not _BESIDE_RECORDINGS.fullmatch(path.name)
+        and not (path.suffix.lower() == ".edf" and path.with_suffix(".asc").is_file())
+    ]
 
 
 def _families(settings: StudySettings, classes: Sequence[str]) -> dict[str, str]:

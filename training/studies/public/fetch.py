@@ -72,6 +72,6 @@ def _download(url: str, sha256: str, path: Path) -> None:
         ) from None
     except ValueError:
         raise GazeshotError(
-            f"{url} gave a file with the wrong SHA-256, so it was not kept. The source may have changed, or a "
-            "proxy may have answered instead. Try another network, or a copy with --mirror."
+            f"{url} gave a file with the wrong SHA-256, so it was not kept. The source may have changed, "
+            "or a proxy may have answered instead. Try another network, or a copy with --mirror."
         ) from None

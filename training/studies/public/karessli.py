@@ -1,6 +1,5 @@
 """The three studies of Karessli et al. 2017, built from their gaze rows."""
 
-import hashlib
 import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -13,7 +12,7 @@ from gazeshot.stream.screen import Screen
 from gazeshot.stream.storage import data_folder
 from gazeshot.stream.trials.trial import Trial
 from gazeshot.training.studies.public import birds
-from gazeshot.training.studies.public.location import damaged_data, missing_data, public_file, reading
+from gazeshot.training.studies.public.location import missing_data, pinned_bytes, public_file, reading
 from gazeshot.training.studies.public.sources import FEATURES_FILE, KARESSLI, PET_FOLDERS
 from gazeshot.training.studies.scanpaths import back_to_back, split_scanpaths
 from gazeshot.training.studies.study import ImageFeatures, Split, Study, StudyImage
@@ -56,8 +55,8 @@ _GazeRow = tuple[int, int, str, float, float, float, float]
 
 def load_cub_vw() -> Study:
     """Seven vireos and seven woodpeckers, with the authors' features and splits."""
-    rows = _gaze_rows("cub-vw", "CUB-VW")
     published = _published_features()
+    rows = _gaze_rows("cub-vw", "CUB-VW")
     names = [name.decode().partition("/")[2] for name in published[b"images"].tolist()]
     folder_of = {index: name.partition("/")[0] for index, name in zip(published[b"y"], names, strict=True)}
     folders = [folder_of[index] for index in sorted(folder_of)]
@@ -132,6 +131,8 @@ def load_pets() -> Study:
 def _gaze_rows(study: str, dataset: str) -> list[_GazeRow]:
     path = public_file(study, f"karessli/Gaze_Datasets/{dataset}/{dataset}-processedGaze.csv")
     with reading(path) as text:
+        if not text.strip():
+            raise ValueError("it is empty")
         rows = np.loadtxt(text.splitlines(), delimiter=",", dtype="i4,i4,O,f8,f8,f8,f8", ndmin=1)
     return list(rows.tolist())
 
@@ -160,15 +161,13 @@ def _trials(rows: Sequence[_GazeRow], labels: Mapping[int, str], image_name: str
         for (number, observer, image, *_), scanpath in zip(
             (rows[start] for start in starts), split_scanpaths(fixations, starts), strict=True
         )
+        if number in labels
     )
 
 
 def _published_features() -> dict[bytes, np.ndarray]:
-    path = public_file("cub-vw", f"{KARESSLI.folder}/{FEATURES_FILE}")
-    content = path.read_bytes()
     # A pickle can run code, so the very bytes that were checked are the ones that are loaded.
-    if hashlib.sha256(content).hexdigest() != KARESSLI.files[FEATURES_FILE]:
-        raise damaged_data(path, "its SHA-256 differs, so it is not opened")
+    content = pinned_bytes("cub-vw", KARESSLI, FEATURES_FILE)
     published = np.load(io.BytesIO(content), allow_pickle=True, encoding="bytes").item()
     return {key: np.asarray(value) for key, value in published.items()}
 
