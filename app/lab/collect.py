@@ -1,40 +1,23 @@
 """A session of the experiment, from a folder of images to a study that `train` takes as it is."""
 
-import contextlib
-import uuid
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
+from statistics import fmean
 
 from msgspec import Struct, structs
 
-from gazeshot.inference.commands import SaveTaught
 from gazeshot.inference.events import Summary
-from gazeshot.inference.images import images_by_class, open_image
+from gazeshot.inference.images import open_image
 from gazeshot.inference.mqtt.broker import Broker
-from gazeshot.inference.process import PipelineProcess
-from gazeshot.inference.settings import PipelineSettings
-from gazeshot.lab.experiment import Experiment
-from gazeshot.lab.overseer import Overseer
 from gazeshot.lab.plan import PlannedTrial, plan_trials
-from gazeshot.lab.rig import Rig
 from gazeshot.lab.sessions import Sessions
-from gazeshot.lab.settings import CollectSettings
-from gazeshot.lab.stage import Stage
-from gazeshot.lab.trial import Outcome, TrialRunner
-from gazeshot.lab.window import Stopped
+from gazeshot.lab.settings import CollectSettings, Procedure
+from gazeshot.lab.sitting import sit
 from gazeshot.stream.errors import GazeshotError
-from gazeshot.stream.lsl.outlets import MarkerOutlet
-from gazeshot.stream.screen import Geometry
 from gazeshot.stream.storage import check_output
-from gazeshot.training.studies.folder import IMAGES, SETTINGS, write_study_file
-from gazeshot.training.studies.own.names import class_called
-from gazeshot.training.studies.own.settings import StudySettings, read_settings
+from gazeshot.training.studies.folder import Outline, read_outline
 
 Say = Callable[[str], object]
-_CONNECT_S = 60.0
-_SETTLE_S = 3.0
 
 
 class Collected(Struct, frozen=True, omit_defaults=True):
@@ -61,141 +44,68 @@ class Collected(Struct, frozen=True, omit_defaults=True):
 
 def collect(settings: CollectSettings, consented: Callable[[str], bool], say: Say) -> Collected:
     """Run the observer's remaining trials. No gaze is read unless `consented` agrees to the question."""
+    question = _consent_question(settings)
+    study = read_outline(settings.folder)
+    settings = _completed(settings, study)
+    for note in study.notes:
+        say(note)
+    sessions = Sessions(settings.folder, settings.observer)
+    observer = sessions.observer
+    if settings.observer is None and (latest := sessions.latest_observer):
+        planned, trials = _progress(study, settings.procedure, Sessions(settings.folder, latest), say)
+        if trials:
+            # Either guess could file one person's gaze under another's name.
+            raise GazeshotError(
+                f"{latest} has {len(trials)} of {planned} trials left. "
+                f"Pass --observer {latest} to resume, or --observer {observer} for a new person."
+            )
+    planned, trials = _progress(study, settings.procedure, sessions, say)
+    if not trials:
+        say(f"{observer} has done all {planned} trials. Pass another --observer, or add images.")
+        return Collected(observer, 0, 0)
+    # A broken file must stop the session now, and not once the observer is halfway through.
+    for name in sorted({picture.image for t in trials for picture in (t.target, t.left, t.right)}):
+        open_image(study.images_folder / name, at_least_px=1)
+    say(f"Observer {observer}: {len(trials)} of {planned} trials to do.")
+    if not consented(question):
+        raise GazeshotError("Nothing was recorded: consent was not confirmed. Answer y, or pass --consent.")
+    outcomes, summary = sit(settings, study.images_folder, sessions, trials, planned - len(trials), say)
+    if left := len(trials) - len(outcomes):
+        say(f"Trials left: {left}. To resume, run the same command with --observer {observer}")
+    if not outcomes:
+        return Collected(observer, 0, left)
+    correct_percent = 100 * fmean(outcome.response == t.target.label for t, outcome in outcomes.items())
+    return Collected(observer, len(outcomes), left, str(sessions.recording), correct_percent, summary)
+
+
+def _consent_question(settings: CollectSettings) -> str:
+    question = f"Has the observer consented to their gaze being stored in {settings.folder}"
+    if settings.mqtt:
+        question += f", and to their fixations being sent to {Broker(settings.mqtt).address}"
+    return f"{question}?"
+
+
+def _completed(settings: CollectSettings, study: Outline) -> CollectSettings:
+    """The settings, checked, with what they leave open taken from the study's own."""
     if settings.taught:
         if settings.model is None:
             raise GazeshotError("Only a model can be taught. Pass --model too.")
         check_output(settings.taught, overwrite=False)
-    broker = (
-        f", and to their fixations being sent to {Broker(settings.mqtt).address}" if settings.mqtt else ""
-    )
-    sessions = Sessions(settings.folder, settings.observer)
-    study_file = settings.folder / SETTINGS
-    study = read_settings(study_file) if study_file.is_file() else StudySettings()
     # The resolution is the stream's or the window's to tell, unless the user overrules them now.
-    geometry = settings.geometry.over(structs.replace(study.geometry, screen_px=None))
-    channels = settings.channels or (None if settings.mouse else study.channels)
-    settings = replace(settings, geometry=geometry, channels=channels)
-    images = _images(settings.folder / IMAGES, say)
-    families = {
-        class_called(n, list(images), SETTINGS): f for f, names in study.families.items() for n in names
-    }
-
-    def progress(of: Sessions) -> tuple[list[PlannedTrial], list[PlannedTrial]]:
-        seed = f"{settings.procedure.seed} {of.observer}"
-        planned, done = plan_trials(images, families, seed, settings.procedure.per_class), of.images_done(say)
-        return planned, [trial for trial in planned if trial.target.image not in done]
-
-    if settings.observer is None and sessions.latest_observer:
-        planned, trials = progress(Sessions(settings.folder, sessions.latest_observer))
-        if trials:
-            # Either guess could file one person's gaze under another's name.
-            raise GazeshotError(
-                f"{sessions.latest_observer} has {len(trials)} of {len(planned)} trials left. Pass --observer "
-                f"{sessions.latest_observer} to resume, or --observer {sessions.observer} for a new person."
-            )
-    planned, trials = progress(sessions)
-    # A broken file must stop the session now, and not once the observer is halfway through.
-    for name in sorted({picture.image for t in trials for picture in (t.target, t.left, t.right)}):
-        open_image(settings.folder / IMAGES / name, at_least_px=1)
-    if not trials:
-        say(
-            f"{sessions.observer} has done all {len(planned)} trials. Pass another --observer, or add images."
-        )
-        return Collected(sessions.observer, 0, 0)
-    say(f"Observer {sessions.observer}: {len(trials)} of {len(planned)} trials to do.")
-    if not consented(f"Has the observer consented to their gaze being stored in {settings.folder}{broker}?"):
-        raise GazeshotError(
-            "Nothing was recorded, as consent was not confirmed. Answer y, or pass --consent."
-        )
-    outcomes, summary = _run(settings, sessions, trials, len(planned) - len(trials), say)
-    if left := len(trials) - len(outcomes):
-        say(f"{left} trials are left. To resume, run the same command with --observer {sessions.observer}")
-    if not outcomes:
-        return Collected(sessions.observer, 0, left)
-    correct = sum(outcome.response == trial.target.label for trial, outcome in outcomes.items())
-    return Collected(
-        sessions.observer,
-        len(outcomes),
-        left,
-        str(sessions.recording),
-        100 * correct / len(outcomes),
-        summary,
-    )
+    geometry = settings.geometry.over(structs.replace(study.settings.geometry, screen_px=None))
+    channels = settings.channels or (None if settings.mouse else study.settings.channels)
+    return replace(settings, geometry=geometry, channels=channels)
 
 
-def _images(folder: Path, say: Say) -> dict[str, list[str]]:
-    if not folder.is_dir():
-        raise GazeshotError(
-            f"There is no folder {folder}. Put the pictures in it, in one sub-folder a class."
-        )
+def _progress(
+    study: Outline, procedure: Procedure, sessions: Sessions, say: Say
+) -> tuple[int, list[PlannedTrial]]:
+    """How many trials the observer has in all, and those that are left."""
     images: dict[str, list[str]] = {}
-    for name, label, path in images_by_class(folder):
-        if label is None:
-            say(f"{path} is in no class's folder, so it is left out.")
-        else:
-            images.setdefault(label, []).append(name)
-    return images
-
-
-def _run(
-    settings: CollectSettings, sessions: Sessions, trials: Sequence[PlannedTrial], already_done: int, say: Say
-) -> tuple[dict[PlannedTrial, Outcome], Summary | None]:
-    experiment: Experiment | None = None
-
-    def remove_if_empty() -> None:
-        if experiment is None or not experiment.shown:
-            sessions.recording.unlink(missing_ok=True)
-        if experiment is None:
-            log.close()
-            sessions.log.unlink()
-
-    with ExitStack() as stack:
-        rig = stack.enter_context(
-            Rig(settings.display, settings.geometry, settings.stream, settings.channels, mouse=settings.mouse)
-        )
-        # A new file keeps what the user stated. An existing one is checked against the screen in use.
-        is_new = not (settings.folder / SETTINGS).exists()
-        write_study_file(settings.folder, settings.geometry if is_new else Geometry.of(rig.feed.screen))
-        # Creating the log claims the session's number, and so the recording's name.
-        log = stack.enter_context(closing(sessions.begin(rig.feed.screen, settings.procedure)))
-        stack.callback(remove_if_empty)
-        markers_id = f"gazeshot-collect-{uuid.uuid4().hex}"
-        markers = stack.enter_context(closing(MarkerOutlet("gazeshot collect", source_id=markers_id)))
-        pipeline = stack.enter_context(
-            PipelineProcess(_pipeline(settings, rig, markers_id, sessions.recording))
-        )
-        overseer = Overseer(pipeline, say)
-        if not overseer.wait_until(lambda: "markers_joined" in overseer.codes and overseer.badge, _CONNECT_S):
-            raise GazeshotError("The recorder cannot reach the markers. Let gazeshot through the firewall.")
-        with rig.window() as window:
-            window.while_waiting.append(lambda: overseer.poll_for(window))
-            stage = Stage(window, rig.feed, markers.push)
-            runner = TrialRunner(stage, settings.procedure, settings.folder / IMAGES, sessions.observer)
-            experiment = Experiment(stage, runner, settings.procedure, log, say)
-            with contextlib.suppress(Stopped, KeyboardInterrupt):
-                experiment.run(trials, already_done)
-        outcomes = experiment.outcomes
-        # The last trial closes only once gaze from after it has been seen.
-        overseer.wait_until(lambda: overseer.trials_kept >= len(outcomes), _SETTLE_S)
-        if settings.taught and outcomes:
-            pipeline.send(SaveTaught(str(settings.taught)))
-            overseer.wait_until(lambda: overseer.codes & {"taught_saved", "command_failed"}, _CONNECT_S)
-        overseer.take(event for event in pipeline.stop() if experiment.shown)
-    if pipeline.summary is None:
-        raise GazeshotError(f"{pipeline.failure} Run the same command again to resume.")
-    return outcomes, pipeline.summary
-
-
-def _pipeline(settings: CollectSettings, rig: Rig, markers: str, recording: Path) -> PipelineSettings:
-    return PipelineSettings(
-        stream=rig.feed.stream,
-        markers=markers,
-        geometry=rig.feed.geometry,
-        channels=settings.channels,
-        model=settings.model,
-        images=settings.folder / IMAGES if settings.model else None,
-        record=recording,
-        mqtt=settings.mqtt,
-        station=settings.station,
-        wait_s=_CONNECT_S / 2,
+    for image in study.images:
+        images.setdefault(image.label, []).append(image.name)
+    planned = plan_trials(
+        images, study.families, f"{procedure.seed} {sessions.observer}", procedure.per_class
     )
+    done = sessions.images_done(say)
+    return len(planned), [trial for trial in planned if trial.target.image not in done]

@@ -14,6 +14,7 @@ from gazeshot.stream.screen import Geometry, Screen
 
 _KEPT_S = 60.0
 _SEARCHES = 5
+_FIRST_SAMPLE_S = 3.0  # not longer, as some trackers send nothing until someone sits down
 
 
 class GazeFeed:
@@ -42,12 +43,13 @@ class GazeFeed:
         self._chunks: deque[Samples] = deque()
         self._thread = threading.Thread(target=lambda: asyncio.run(self._read()), name="feed", daemon=True)
         self._joined: Future[None] = Future()
-        self._stopping = threading.Event()
+        self._flowing, self._stopping = threading.Event(), threading.Event()
 
     def __enter__(self) -> "GazeFeed":
         self._thread.start()
         self._joined.result()
         self.screen, self.notes = self._source.screen, self._source.notes
+        self._flowing.wait(_FIRST_SAMPLE_S)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -83,5 +85,6 @@ class GazeFeed:
     async def _keep(self) -> None:
         async for samples in self._source:
             self._chunks.append(samples)
+            self._flowing.set()
             while abs(samples.time_s[-1] - self._chunks[0].time_s[-1]) > _KEPT_S:
                 self._chunks.popleft()

@@ -40,13 +40,13 @@ def plan_trials(
     rng = random.Random(seed)
     labels = sorted(images)
     exemplars = {label: _dealt(sorted(images[label]), rng) for label in labels}
+    sides = itertools.cycle(rng.sample([False, True], 2))
     placed: list[tuple[float, PlannedTrial]] = []
     for label in labels:
         others = [other for other in labels if other != label]
         rivals = _dealt(
             [other for other in others if families.get(other) == families.get(label)] or others, rng
         )
-        sides = _dealt([False, True], rng)
         targets = rng.sample(sorted(images[label]), len(images[label]))[:per_class]
         # Drawn in advance and shuffled, so that one trial's side says nothing of the next one's.
         on_left = rng.sample(list(itertools.islice(sides, len(targets))), len(targets))

@@ -30,24 +30,30 @@ class Stage:
         self.push_marker(msgspec.json.encode({"event": event, **fields}).decode(), flip_s)
         return flip_s
 
-    def prompt(self, title: str, text: str, hint: str, keys: Collection[int] = (pygame.K_SPACE,)) -> int:
+    def prompt(
+        self,
+        title: str,
+        text: str,
+        hint: str,
+        keys: Collection[int] = (pygame.K_SPACE,),
+        *,
+        is_list: bool = False,
+    ) -> int:
         """A message that stays until one of `keys`, above a live line on whether the eyes are seen."""
         self.window.pump()
-        self._draw_prompt(title, text, hint)
+        self._draw_prompt(title, text, hint, is_list)
         self.show("prompt", title=title)
         while (key := self.window.wait(clock_s() + _REDRAW_S, keys)) is None:
-            self._draw_prompt(title, text, hint)
+            self._draw_prompt(title, text, hint, is_list)
             self.window.show()
         return key
 
     def choose(self, question: str, answers: Sequence[str]) -> str | None:
         """One of up to nine answers, by its number. None if the observer would rather not say."""
-        rows = [pygame.K_1 + index for index in range(len(answers))]
-        keypad = [pygame.K_KP1 + index for index in range(len(answers))]
+        by_key = {one + n: answer for one in (pygame.K_1, pygame.K_KP1) for n, answer in enumerate(answers)}
         listed = "\n".join(f"{number}:  {answer}" for number, answer in enumerate(answers, 1))
         hint = "Press a number, or Space if you would rather not say."
-        key = self.prompt(question, listed, hint, [*rows, *keypad, pygame.K_SPACE])
-        return dict(zip([*rows, *keypad], [*answers, *answers], strict=True)).get(key)
+        return by_key.get(self.prompt(question, listed, hint, [*by_key, pygame.K_SPACE], is_list=True))
 
     def draw_eyes_to(self, point: Point, event: str) -> float:
         """A dot that shrinks onto `point`. Returns when it came to rest."""
@@ -71,10 +77,10 @@ class Stage:
         self.window.clear()
         self.window.dot(point, scale)
 
-    def _draw_prompt(self, title: str, text: str, hint: str) -> None:
+    def _draw_prompt(self, title: str, text: str, hint: str, is_list: bool) -> None:
         self.window.clear()
         self.window.text(title, (0.5, 0.2), 0.06)
-        self.window.text(text, (0.5, 0.45))
+        self.window.text(text, (0.5, 0.45), is_list=is_list)
         self.window.text(hint, (0.5, 0.74))
         eyes, seen = self._eyes()
         self.window.text(eyes, (0.5, 0.88), 0.03, FAINT if seen else RED)

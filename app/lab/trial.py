@@ -1,5 +1,6 @@
 """One trial of the experiment: two exemplars, a dot, an image, a key."""
 
+import math
 from pathlib import Path
 
 import pygame
@@ -53,7 +54,7 @@ class TrialRunner:
         self._window.clear()
         rect = self._place(target, CENTRE)
         self._window.wait(dot_s + self._procedure.dot_s - _HALF_FRAME_S)
-        if check_dot and self._procedure.dot_deg and not self._await_gaze_on_dot():
+        if check_dot and self._procedure.dot_deg and not self._await_gaze_on_dot(dot_s):
             return None
         return self._ask(trial, rect)
 
@@ -69,12 +70,12 @@ class TrialRunner:
         shown_s = self._stage.show("exemplars", left=trial.left.image, right=trial.right.image)
         self._window.wait(shown_s + self._procedure.exemplars_s - _HALF_FRAME_S)
 
-    def _await_gaze_on_dot(self) -> bool:
+    def _await_gaze_on_dot(self, dot_s: float) -> bool:
         feed = self._stage.feed
         deadline_s = clock_s() + _DOT_PATIENCE_S
         while (now_s := clock_s()) < deadline_s:
-            latest_s = max(feed.latest_s, now_s - LATE_S)
-            gaze = median_gaze(feed.between(latest_s - _ON_DOT_S, latest_s), feed.screen)
+            since_s = max(feed.latest_s, now_s - LATE_S) - _ON_DOT_S
+            gaze = median_gaze(feed.between(since_s, math.inf), feed.screen) if since_s >= dot_s else None
             if gaze and angle_between_deg(gaze, CENTRE, feed.screen) <= self._procedure.dot_deg:
                 return True
             self._window.wait(now_s + 0.02)

@@ -38,7 +38,7 @@ def validate(stage: Stage, on_result: Callable[[Validation], object], *, can_cal
         for quality in result.points:
             _draw_point(stage.window, quality, looks[quality.target], screen)
         stage.window.text(result.summary(), (0.5, 0.06), 0.036)
-        stage.window.text("      ".join([*choices.values(), "Esc: stop"]), (0.5, 0.945), 0.036)
+        stage.window.text("      ".join([*choices.values(), "Esc: stop"]), (0.5, 0.94), 0.036)
         stage.show("prompt", title="Validation")
         if (key := stage.window.wait(keys=choices)) != pygame.K_v:
             return key == pygame.K_SPACE
@@ -82,4 +82,4 @@ def _draw_point(window: Window, quality: PointQuality, samples: Samples, screen:
             f"RMS {degrees(quality.rms_deg)}, SD {degrees(quality.sd_deg)}"
         )
     pygame.draw.aacircle(window.canvas, colour, window.px(quality.target), 0.012 * window.size_px[1], 2)
-    window.text(label, (quality.target[0], quality.target[1] + 0.075), 0.028, colour)
+    window.text(label, (quality.target[0], quality.target[1] + 0.065), 0.028, colour)

@@ -18,8 +18,8 @@ Point = tuple[float, float]  # shares of the screen's width and height, from its
 GREY: Colour = (128, 128, 128)
 BLACK: Colour = (16, 16, 16)
 WHITE: Colour = (245, 245, 245)
-FAINT: Colour = (70, 70, 70)
-RED: Colour = (150, 10, 10)
+FAINT: Colour = (48, 48, 48)
+RED: Colour = (120, 0, 0)
 BLUE: Colour = (20, 60, 190)
 CENTRE: Point = (0.5, 0.5)
 
@@ -80,7 +80,7 @@ class Window:
         self.badge = ""  # says on every screen where gaze is going
         self.while_waiting: list[Callable[[], object]] = []
         pygame.font.init()
-        self._font = cache(lambda size: pygame.font.Font(None, round(size * self.size_px[1])))
+        self._font = cache(lambda size: pygame.font.Font(None, round(1.2 * size * min(self.size_px))))
         self._window = pygame.Window("gazeshot", self.size_px, _centre_of(display), fullscreen_desktop=True)
         self._window.focus()
         self._renderer = Renderer(self._window, vsync=True)
@@ -103,10 +103,12 @@ class Window:
     def clear(self) -> None:
         self.canvas.fill(GREY)
 
-    def text(self, text: str, centre: Point, size: float = 0.04, colour: Colour = BLACK) -> None:
-        """`size` is a line's share of the screen's height."""
+    def text(
+        self, text: str, centre: Point, size: float = 0.04, colour: Colour = BLACK, *, is_list: bool = False
+    ) -> None:
+        """`size` is a line's share of the screen's height. A list's lines start below one another."""
         font = self._font(size)
-        font.align = pygame.FONT_CENTER
+        font.align = pygame.FONT_LEFT if is_list else pygame.FONT_CENTER
         drawn = font.render(text, True, colour, wraplength=round(0.9 * self.size_px[0]))
         self.canvas.blit(drawn, drawn.get_rect(center=self.px(centre)))
 

@@ -4,14 +4,7 @@ import asyncio
 import contextlib
 import threading
 from collections.abc import Callable, Coroutine
-from typing import Any, TypeVar
-
-T = TypeVar("T")
-
-
-def run(coroutine: Coroutine[Any, Any, T]) -> T:
-    """`asyncio.run`: the publisher and the subscriber bring their own loop, so any will do."""
-    return asyncio.run(coroutine)
+from typing import Any
 
 
 class SideLoop:

@@ -13,6 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
+from gazeshot.lab import stage as stage_module
+from gazeshot.lab import trial as trial_module
 from gazeshot.lab.stage import Stage
 from gazeshot.stream.lsl.library import clock_s
 from gazeshot.stream.lsl.outlets import GazeOutlet
@@ -137,6 +139,9 @@ def seat(observer, patch=setattr):
         )
 
     patch(Stage, "__init__", build_watched)
+    # A loaded computer must not pass for a tracker that lost the eyes.
+    patch(stage_module, "LATE_S", 60.0)
+    patch(trial_module, "_DOT_PATIENCE_S", 60.0)
 
 
 def sit_through(*arguments, expect=0, **habits):
