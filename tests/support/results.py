@@ -16,7 +16,7 @@ def stored_result(kind="evaluate", accuracy=74.8, seed=0, **changes):
         study="synthetic",
         settings={"seed": seed, "detector": {"method": "default"}},
         summary={"accuracy": accuracy},
-        tables=[Table("Zero-shot accuracy", ["Method", "Accuracy", "Low", "Paper"], rows, "Over ten splits.")],
+        tables=[Table("Zero-shot accuracy", ["Method", "Accuracy", "Low", "Paper"], rows, "Ten splits.")],
         charts=[
             Bars("By method", "Method", "Accuracy (%)", {"gaze": accuracy, LABELS[1]: 58.8},
                  {"gaze": (70.1, 79.5)}, {"chance": 33.3}),

@@ -1,9 +1,11 @@
-"""For tests of the terminal app: reading its screen, and scripted events for states that a replay never reaches."""
+"""Reading the terminal app's screen, and scripted events for states that a replay never reaches."""
 
 import asyncio
 import math
+import time
 
 from msgspec.structs import replace
+from textual.events import Paste
 
 from gazeshot.inference import events
 from gazeshot.stream.events import Fixation, FixationStart
@@ -23,11 +25,12 @@ def screen_text(app):
 
 async def shown(pilot, *texts, absent=()):
     """Wait until the screen shows all of `texts`, and return it."""
-    for _ in range(2400):
+    deadline_s = time.monotonic() + 60
+    while time.monotonic() < deadline_s:
         screen = screen_text(pilot.app)
         if all(text in screen for text in texts) and not any(text in screen for text in absent):
             return screen
-        await asyncio.sleep(0.025)
+        await asyncio.sleep(0.05)
     raise AssertionError(f"Waited for {texts} without {absent} on:\n{screen}")
 
 
@@ -47,10 +50,8 @@ class Scripted:
         self.sent.append(command)
 
     async def events(self):
-        while True:
-            event = await self._waiting.get()
-            if isinstance(event, Exception):
-                raise event
+        """None ends them."""
+        while event := await self._waiting.get():
             yield event
 
 
@@ -80,3 +81,13 @@ def trial_events(number, paths=(None,), labels=LABELS):
         for index in range(6)
     ]
     yield events.Classes([events.TaughtClass(name, number // 3, 80.0, best) for name in labels])
+
+
+async def answer(pilot, key, text):
+    """Press a key that asks a question, and paste an answer over the suggestion."""
+    await pilot.press(key)
+    await shown(pilot, "enter accepts")
+    pilot.app.post_message(Paste(text))
+    await pilot.pause()
+    await pilot.press("enter")
+    await shown(pilot, absent=["enter accepts"])

@@ -1,6 +1,7 @@
 """The stimulus, with the heat map, the scanpath and the present gaze over it."""
 
 from functools import lru_cache
+from pathlib import PureWindowsPath
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from gazeshot.inference.events import Health, Setup, Trace, TrialEnded, TrialSta
 from gazeshot.stream.arrays import Floats
 from gazeshot.stream.events import Fixation, FixationStart
 from gazeshot.stream.screen import Screen
-from gazeshot.tui.drawing.canvas import BOLD, Canvas, Span
+from gazeshot.tui.drawing.canvas import BOLD, Canvas
 from gazeshot.tui.drawing.marks import cell_of, line_dots
 from gazeshot.tui.drawing.pictures import channels_of, draw_pixels, fitted, load_picture, packed, pixels_of
 from gazeshot.tui.live.panel import LivePanel
@@ -34,11 +35,7 @@ class StimulusPanel(LivePanel):
         screen = state.setup.screen if state.setup else Screen()
         left, top, width, height = trial.rect_px if trial else (0, 0, screen.width_px, screen.height_px)
         path = trial.image_path if trial else None
-        inside = canvas.frame(f"Trial {trial.trial}" if trial else "Screen", *self._note(canvas.palette))
-        if trial and canvas.width > 8:
-            missing = "" if path and load_picture(path) else "no picture of "
-            caption = (f" {missing}{trial.image} ", canvas.palette.muted)
-            canvas.part(1, canvas.height - 1, canvas.width - 2).write(0, 0, caption)
+        inside = self._frame(canvas, has_picture=bool(path and load_picture(path)))
         area = fitted(inside, max(width, 1) / max(height, 1))
         if not area.ink.size:
             return
@@ -52,12 +49,18 @@ class StimulusPanel(LivePanel):
         if point := self._gaze_px():
             _draw_gaze(area, *share(*point))
 
-    def _note(self, palette: Palette) -> list[Span]:
-        trial, end = self.state.trial, self.state.trial_end
+    def _frame(self, canvas: Canvas, *, has_picture: bool) -> Canvas:
+        """The trial and its image's name above, and its class below."""
+        palette, trial, end = canvas.palette, self.state.trial, self.state.trial_end
         if trial is None:
-            return [(f"last {TRACE_S:g} s", palette.muted)]
-        discarded = [("✗ discarded ", palette.warning)] if end and end.discarded else []
-        return [*discarded, (trial.label or "no label", palette.accent + BOLD)]
+            return canvas.frame("Screen", (f"last {TRACE_S:g} s", palette.muted))
+        name = PureWindowsPath(trial.image).name
+        note = (name if has_picture else f"no picture · {name}", palette.muted)
+        discarded = end is not None and end.discarded
+        inside = canvas.frame(f"Trial {trial.trial}", ("✗ discarded", palette.warning) if discarded else note)
+        label = (f" {trial.label or 'no class'} ", palette.accent + BOLD)
+        canvas.part(1, canvas.height - 1, canvas.width - 2).write(0, 0, label)
+        return inside
 
     def _fixations(self) -> list[Fixation]:
         state = self.state
