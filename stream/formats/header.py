@@ -1,9 +1,8 @@
 """Finds a table's header and separator, below whatever title or export details come first."""
 
 import csv
-import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gazeshot.stream.errors import GazeshotError
@@ -18,7 +17,6 @@ _SEPARATORS = ("\t", ";", ",", "|", SPACES)
 _HEAD_CHARACTERS = 2**18
 _PREAMBLE_LINES = 200
 _SAMPLE_ROWS = 200
-_TUPLE = re.compile(r"\s*[(\[][^()\[\]]*[,\s][^()\[\]]*[)\]]\s*")
 
 
 class NoHeaderError(GazeshotError):
@@ -36,7 +34,7 @@ class NoHeaderError(GazeshotError):
 class Header:
     """`labels` are the names as written, and `names` the same, normalised. `units` come from a row of units.
 
-    `tuples` are the columns with cells such as "(0.1, 0.2)". `skip` lines come before the data.
+    `examples` holds a cell of each column, from the first rows. `skip` lines come before the data.
     """
 
     path: Path
@@ -44,10 +42,11 @@ class Header:
     labels: list[str]
     names: list[str]
     units: list[str]
-    tuples: list[int]
+    examples: list[str]
     decimal_marks: str
     preamble: list[str]
     skip: int
+    is_written: bool = True
 
 
 def find_header(
@@ -63,9 +62,9 @@ def find_header(
             if len(cells) > MAX_COLUMNS:
                 raise GazeshotError(f"{path} has over {MAX_COLUMNS:,} columns. Export only those needed.")
             if _is_data(cells):
-                if names is not None:
+                if names is not None and len(likeliest) < len(cells):
                     labels = [*names, *map(str, range(len(names), len(cells)))]
-                    return _header(path, separator, labels, lines, index)
+                    return replace(_header(path, separator, labels, lines, index), is_written=False)
             elif any(cells) and (separator != SPACES or len(splits[0][0]) == 1 or splits[0][1] == SPACES):
                 if is_header([normalise(cell) for cell in cells]):
                     return _header(path, separator, cells, lines, index + 1)
@@ -108,13 +107,13 @@ def _header(path: Path, separator: str, labels: list[str], lines: list[str], ski
     if len(rows) > 1 and _is_units_row(rows[0], rows[1]):
         skip = next(index for index, row in numbered if any(row)) + 1
         units = [*rows.pop(0), *units][: len(labels)]
-    tuples = {
-        index for row in rows for index, cell in enumerate(row[: len(labels)]) if _TUPLE.fullmatch(cell)
-    }
+    filled = [(index, cell) for row in rows for index, cell in enumerate(row) if cell.lower() not in MISSING]
+    first = dict(reversed(filled))
+    examples = [first.get(index, "") for index in range(len(labels))]
     # Where commas separate the cells, "1.234" has a decimal point unless other cells say otherwise.
     marks = decimal_marks({cell for row in rows for cell in row}) or ("." if separator == "," else "")
     names = [normalise(label) for label in labels]
-    return Header(path, separator, labels, names, units, sorted(tuples), marks, preamble, skip)
+    return Header(path, separator, labels, names, units, examples, marks, preamble, skip)
 
 
 def _is_units_row(row: list[str], below: list[str]) -> bool:

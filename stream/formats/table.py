@@ -24,10 +24,14 @@ _SURPLUS = "surplus"
 
 @dataclass(frozen=True)
 class Column:
-    """How to read a column: as text or numbers, whole or one `part` of a tuple, with `words` for numbers."""
+    """How to read a column: as text, as dates (in microseconds) or as numbers.
+
+    Numbers can be one `part` of cells such as "(0.1, 0.2)", and `words` can stand for them.
+    """
 
     index: int
     is_text: bool = False
+    is_date: bool = False
     part: int | None = None
     words: Mapping[str, float] | None = None
 
@@ -110,6 +114,12 @@ def spaces_to_tabs(text: str) -> str:
 
 def _numbers(header: Header, cells: pl.DataFrame, column: Column) -> pl.Series:
     texts, marks = cells[str(column.index)], header.decimal_marks
+    if column.is_date:
+        dates = texts.str.strip_chars().str.replace("T", " ").str.strip_suffix("Z")
+        since_1970_us = dates.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="us", strict=False).dt.epoch(
+            "us"
+        )
+        texts = since_1970_us.cast(pl.String).fill_null(texts)
     if column.part is not None:
         part = r"(?:np\.float\d+\()?([^,;\s()\[\]]+)\)?"
         pattern = rf"^\s*[(\[]\s*(?:[^,;\s]+[,;\s]+){{{column.part}}}{part}"

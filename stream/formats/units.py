@@ -17,7 +17,8 @@ _RATES_HZ = (8.0, 5000.0)
 _STATED_RATES_HZ = (4.0, 10_000.0)
 _STEADIER = 0.03  # by which a later clock's jitter must be smaller to be chosen
 _ENOUGH_POINTS = 20_000
-_ASK = "State them, as in --channels units=px,origin=top-left; docs/formats.md lists the choices."
+_HALF = 0.55  # of the screen, with a margin for inaccuracy
+_ASK = "State the units, as in --channels units=px,origin=top-left; docs/formats.md lists the choices."
 
 
 class Clock(NamedTuple):
@@ -79,24 +80,36 @@ def _examine(clock: Clock, *, is_alone: bool) -> tuple[str, float]:
     )
 
 
-def position_units(x: Floats, y: Floats, path: Path) -> str:
-    """Pixels or fractions of the screen. Degrees and the like lie between the two, and are refused."""
-    size = _thinned(np.maximum(np.abs(x), np.abs(y))[x != y])
-    if not len(size) or np.quantile(size, 0.75) <= 1.5:
-        return "norm"
-    if np.quantile(size, 0.75) > 50:
-        return "px"
+def position_units(x: Floats, y: Floats, stated: str | None, usual: str | None, path: Path) -> str:
+    """Pixels or fractions of the screen, by their size. Degrees and the like lie between, and must be stated."""
+    sizes = _thinned(np.maximum(np.abs(x), np.abs(y))[x != y])
+    if not len(sizes):
+        return stated or usual or "px"
+    size = float(np.quantile(sizes, 0.75))
+    evident = "norm" if size <= 1.5 else "px" if size > 50 else None
+    if {stated, evident} == {"px", "norm"}:
+        raise GazeshotError(
+            f"{path}: the gaze columns are in {stated}, but their values are about {size:.3g}. {_ASK}"
+        )
+    if units := stated or evident or usual:
+        return units
     raise GazeshotError(
-        f"{path}: gaze values are about {np.median(size):.3g}, too large for fractions of the screen and too "
-        f"small for pixels, and the file states no units. {_ASK}"
+        f"{path}: gaze values are about {size:.3g}, too large for fractions of the screen and too small for "
+        f"pixels, and the file states no units. {_ASK}"
     )
 
 
 def check_origin(samples: Samples, screen: Screen, path: Path) -> None:
     """Gaze that counts from the centre is often negative, and does not show whether y points up or down."""
     thinned = samples[:: max(len(samples) // _ENOUGH_POINTS, 1)]
-    least = _thinned(np.minimum(thinned.x_px / screen.width_px, thinned.y_px / screen.height_px))
-    if len(least) and (share := float((least < 0).mean())) > 0.3:
+    x, y = thinned.x_px / screen.width_px, thinned.y_px / screen.height_px
+    seen = np.isfinite(x)
+    least, most = np.minimum(x, y)[seen], np.maximum(x, y)[seen]
+    # Count the points that are on the screen by only one of the two readings.
+    centred = np.count_nonzero((least < 0) & (least >= -_HALF) & (most <= _HALF))
+    cornered = np.count_nonzero((least >= 0) & (most > _HALF) & (most <= 1))
+    share = np.count_nonzero(least < 0) / max(len(least), 1)
+    if share > 0.25 and (centred > 4 * cornered or share > 0.6):
         raise GazeshotError(
             f"{path}: {share:.0%} of the gaze is negative, so it may count from the screen's centre. Pass "
             "--channels origin=centre-up (y up, as in PsychoPy), origin=centre (y down) or origin=top-left."

@@ -18,8 +18,8 @@ LARGEST_PUPIL_MM = 12.0
 _DISTANCES_MM = (150.0, 5000.0)
 _LARGEST_POSITION = 30_000.0  # beyond lie codes for "lost", such as -32768 and 1e8
 
-_ROLES = ("x", "y", "valid", "code", "pupil", "pupil_valid", "distance", "distance_valid")
-_X, _Y, _VALID, _CODE, _PUPIL, _PUPIL_VALID, _DISTANCE, _DISTANCE_VALID = range(len(_ROLES))
+DECODED_ROLES = ("x", "y", "valid", "code", "pupil", "pupil_valid", "distance", "distance_valid")
+_X, _Y, _VALID, _CODE, _PUPIL, _PUPIL_VALID, _DISTANCE, _DISTANCE_VALID = range(len(DECODED_ROLES))
 _MM_IN = {None: 1.0, "mm": 1.0, "cm": 10.0}
 
 
@@ -33,10 +33,10 @@ class Decoder:
         self, roles: Roles, screen: Screen, units: str | None, origin: str | None, *, exact: bool = False
     ) -> None:
         eyes = seeing_eyes(roles)
-        self._columns = np.full((2, len(_ROLES)), -1, np.int64)
-        self._to_mm = np.ones((2, len(_ROLES)))
+        self._columns = np.full((2, len(DECODED_ROLES)), -1, np.int64)
+        self._to_mm = np.ones((2, len(DECODED_ROLES)))
         for side, eye in enumerate(("left", "right")):
-            for index, role in enumerate(_ROLES):
+            for index, role in enumerate(DECODED_ROLES):
                 owners = [one for one in eyes if one in (eye, "both")] if role in "xy" else [eye, "both"]
                 names = {role: 1.0, "pupil_radius": 2.0} if role == "pupil" else {role: 1.0}
                 found = [

@@ -16,12 +16,15 @@ class Dialect(NamedTuple):
     origin: str | None = None
     note: str = ""
 
+    @property
+    def is_tobii(self) -> bool:
+        """Whether Tobii's own software wrote the data, with its validity codes and its top-left origin."""
+        return self.name.startswith("Tobii")
+
 
 OWN = Dialect("gazeshot", " ".join(f"{squash(label)}$" for label in OWN_LABELS), "px")
 OLD_APP = Dialect("App-Tobii", "screenxleft$ pupilxleft$ distanceleft$ confidenceleft$")
-LEGACY_STUDIO = Dialect(
-    "Tobii Studio (All-Data)", "gazepointxleft|gazepointxright validityleft|validityright", "px"
-)
+LEGACY_STUDIO = Dialect("Tobii Studio (All-Data)", "gazepointxleft|gazepointxright", "px", "top-left")
 _SDK = Dialect("Tobii SDK", "leftgazepointondisplayarea|rightgazepointondisplayarea")
 
 STREAM_DIALECTS = (
@@ -41,7 +44,8 @@ STREAM_DIALECTS = (
 TABLE_DIALECTS = (
     _SDK,
     LEGACY_STUDIO,
-    Dialect("Tobii Studio", "gazepointleftxadcs|gazepointrightxadcs|gazepointxadcs", "px", "top-left"),
+    Dialect("Tobii Studio", "gazepointleftxadcspx|gazepointrightxadcspx|gazepointxadcspx", "px", "top-left"),
+    Dialect("Tobii Studio", "gazepointleftxadcsmm|gazepointrightxadcsmm", "mm", "bottom-left"),
     Dialect(
         "Tobii Pro Lab",
         "recordingtimestamp|computertimestamp|eyetrackertimestamp gazepoint",

@@ -39,7 +39,7 @@ _VOCABULARY = (
     ("time", "us", "eyetrackertimestamp microsecondtimestamp devicetimestamp devicets"),
     ("time", "us", "systemtimestamp systemts"),
     ("time", "s", "lsltimestamp lsltime"),
-    ("time", None, "recordingtimestamp time timestamp timestamps t ts sampletime trackertime gazetime"),
+    ("time", None, "recordingtimestamp time timestamp times timestamps t ts sampletime trackertime gazetime"),
     ("time", None, "reltimestamp computertimestamp elapsed elapsedtime"),
     # Gaze on the screen.
     ("{a}", "norm", "{e}gazepointondisplayarea#{a} {a}positionondisplayareagazepoint{e} {e}gazepos2d{a}"),

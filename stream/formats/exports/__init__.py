@@ -1,0 +1,1 @@
+"""Tables of gaze samples: Tobii's exports, SDK dumps and plain tables. One reader takes them all."""
