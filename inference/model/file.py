@@ -1,49 +1,149 @@
-"""The ONNX model file."""
+"""The model file. It is read as numbers and text: the graph that runs is always the one built here."""
 
+import base64
+import hashlib
+from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
-import onnx
-from onnx import helper, numpy_helper
 
-from gazeshot.inference.model.card import ModelCard
+from gazeshot.inference.model.card import FORMAT_VERSION, ModelCard
+from gazeshot.inference.model.contents import Contents, gaze_shapes, graph_shapes
 from gazeshot.stream.errors import GazeshotError
 from gazeshot.stream.storage import replacing
 
+if TYPE_CHECKING:
+    import onnx
 
-def write_model(path: Path, card: ModelCard, arrays: dict[str, np.ndarray]) -> None:
-    def port(name: str, *shape: str | int) -> onnx.ValueInfoProto:
-        return helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)
+MAX_MODEL_BYTES = 500_000_000
 
-    size, rank = arrays["class_factor"].shape
+_CARD, _CHECKSUM, _ARRAY = "gazeshot.card", "gazeshot.sha256", "gazeshot.array."
+_NODES = (
+    ("Sub", ["features", "feature_mean"], ["centred"], {}),
+    ("Gemm", ["centred", "image_factor", "image_offset"], ["image_codes"], {}),
+    ("MatMul", ["class_embeddings", "class_factor"], ["class_codes"], {}),
+    ("Gemm", ["image_codes", "class_codes"], ["scores"], {"transB": 1}),
+)
+_REMEDY = "Make a model with: gazeshot train STUDY -o M.onnx"
+
+
+class _Versioned(msgspec.Struct):
+    format_version: int
+
+
+def build_graph(contents: Contents) -> "onnx.ModelProto":
+    """The bilinear model alone, without metadata."""
+    from onnx import TensorProto, helper, numpy_helper
+
+    def port(name: str, rows: str, columns: str | int) -> "onnx.ValueInfoProto":
+        return helper.make_tensor_value_info(name, TensorProto.FLOAT, (rows, columns))
+
+    card = contents.card
     graph = helper.make_graph(
         [
-            helper.make_node("Sub", ["features", "feature_mean"], ["centred"]),
-            helper.make_node("MatMul", ["centred", "image_factor"], ["image_codes"]),
-            helper.make_node("MatMul", ["class_embeddings", "class_factor"], ["class_codes"]),
-            helper.make_node("Gemm", ["image_codes", "class_codes"], ["scores"], transB=1),
+            helper.make_node(kind, inputs, outputs, None, None, None, None, **options)
+            for kind, inputs, outputs, options in _NODES
         ],
         "sje",
-        [port("features", "images", card.feature_size), port("class_embeddings", "classes", size)],
+        [
+            port("features", "images", card.feature_size),
+            port("class_embeddings", "classes", card.embedding_size),
+        ],
         [
             port("scores", "images", "classes"),
-            port("image_codes", "images", rank),
-            port("class_codes", "classes", rank),
+            port("image_codes", "images", card.rank),
+            port("class_codes", "classes", card.rank),
         ],
-        [numpy_helper.from_array(array, name) for name, array in arrays.items()],
+        [
+            numpy_helper.from_array(array.astype(np.float32), name)
+            for name, array in vars(contents.weights).items()
+        ],
     )
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
-    helper.set_model_props(model, {"gazeshot": msgspec.json.encode(card).decode()})
+    return helper.make_model(
+        graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8, producer_name="gazeshot"
+    )
+
+
+def write_model(path: Path, contents: Contents) -> None:
+    from onnx import helper
+
+    model, arrays = build_graph(contents), contents.arrays()
+    metadata = {_CARD: msgspec.json.encode(contents.card).decode()}
+    for name in gaze_shapes(contents.card):
+        metadata[_ARRAY + name] = base64.b64encode(arrays[name].astype("<f8").tobytes()).decode()
+    helper.set_model_props(model, metadata | {_CHECKSUM: _checksum(model, metadata)})
+    content = model.SerializeToString()
+    if len(content) > MAX_MODEL_BYTES:
+        raise GazeshotError(
+            f"The model would be over {MAX_MODEL_BYTES // 10**6} MB. Use fewer classes or observers."
+        )
     with replacing(path) as scratch:
-        scratch.write_bytes(model.SerializeToString())
+        scratch.write_bytes(content)
 
 
-def read_model(path: Path) -> tuple[ModelCard, dict[str, np.ndarray], bytes]:
+def read_model(path: Path) -> Contents:
+    model = _parse(path)
+    metadata = {entry.key: entry.value for entry in model.metadata_props}
+    if _CARD not in metadata:
+        raise GazeshotError(f"{path} is not a gazeshot model, or it is cut short. {_REMEDY}")
     try:
-        content = path.read_bytes()
-        model = onnx.load_from_string(content)
-        card = msgspec.json.decode(model.metadata_props[0].value, type=ModelCard)
-    except Exception:
-        raise GazeshotError(f"{path} is not a model. Make one with `gazeshot train`.") from None
-    return card, {t.name: numpy_helper.to_array(t) for t in model.graph.initializer}, content
+        version = msgspec.json.decode(metadata[_CARD], type=_Versioned).format_version
+        if version <= FORMAT_VERSION:
+            return _contents(model, metadata)
+    except (ValueError, TypeError, KeyError, msgspec.DecodeError, GazeshotError) as error:
+        raise GazeshotError(
+            f"{path} is damaged ({str(error)[:120]}). Copy it again, or train it again."
+        ) from None
+    raise GazeshotError(
+        f"{path} has model format {version}, which is newer than this gazeshot's {FORMAT_VERSION}. Upgrade gazeshot."
+    )
+
+
+def _parse(path: Path) -> "onnx.ModelProto":
+    import onnx
+    from google.protobuf.message import DecodeError
+
+    if not path.is_file():
+        raise GazeshotError(f"There is no model file {path}. {_REMEDY}")
+    if path.stat().st_size > MAX_MODEL_BYTES:
+        raise GazeshotError(
+            f"{path} is too large to be a gazeshot model: the limit is {MAX_MODEL_BYTES // 10**6} MB. {_REMEDY}"
+        )
+    try:
+        return onnx.load_model_from_string(path.read_bytes())
+    except (DecodeError, UnicodeError):
+        raise GazeshotError(f"{path} is damaged, or is not an ONNX model. {_REMEDY}") from None
+
+
+def _contents(model: "onnx.ModelProto", metadata: Mapping[str, str]) -> Contents:
+    tensors = {tensor.name: tensor for tensor in model.graph.initializer}
+    if any(tensor.external_data or tensor.data_location for tensor in tensors.values()):
+        raise ValueError("it points to external data, which is never read")
+    if metadata.get(_CHECKSUM) != _checksum(model, metadata):
+        raise ValueError("its checksum does not match")
+    if [(node.op_type, list(node.input), list(node.output)) for node in model.graph.node] != [
+        node[:3] for node in _NODES
+    ]:
+        raise ValueError("its graph has been changed")
+    card = msgspec.json.decode(metadata[_CARD], type=ModelCard)
+    arrays = {
+        name: np.frombuffer(tensors[name].raw_data, "<f4").reshape(shape).astype(np.float64)
+        for name, shape in graph_shapes(card).items()
+    } | {
+        name: np.frombuffer(base64.b64decode(metadata[_ARRAY + name]), "<f8").reshape(shape)
+        for name, shape in gaze_shapes(card).items()
+    }
+    if not all(np.isfinite(array).all() for array in arrays.values()):
+        raise ValueError("it holds numbers that are not finite")
+    return Contents.of(card, arrays)
+
+
+def _checksum(model: "onnx.ModelProto", metadata: Mapping[str, str]) -> str:
+    digest = hashlib.sha256()
+    for tensor in model.graph.initializer:
+        digest.update(tensor.raw_data)
+    for key in sorted(key for key in metadata if key == _CARD or key.startswith(_ARRAY)):
+        digest.update(str.encode(metadata[key]))
+    return digest.hexdigest()

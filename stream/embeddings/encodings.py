@@ -1,18 +1,93 @@
-"""A trial, finished or not, as a vector."""
+"""A trial, finished or not, as a vector: the paper's GH, GFG and GFS, or the default's views."""
+
+from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 from msgspec import Struct
 
-from gazeshot.stream.arrays import Floats
-from gazeshot.stream.embeddings.features import gaze_features
+from gazeshot.stream.arrays import Floats, Ints
+from gazeshot.stream.embeddings.scanpaths import Scanpaths
+from gazeshot.stream.embeddings.views import VIEW_SIZES, gaze_views, unit_rows
+from gazeshot.stream.errors import GazeshotError
+
+EmbeddingKind = Literal["views", "gh", "gfg", "gfs"]
+_BATCH_TRIALS = 2048
 
 
-class EmbeddingSettings(Struct, frozen=True):
-    points: int = 12
+class EmbeddingSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    """How a trial becomes a vector. All but `kind` apply to the paper's three embeddings only.
+
+    `features` is how many of the six gaze features GFG and GFS use, in order. `position_scale`
+    multiplies x and y, which are shares of the image; the authors' are pixels.
+    """
+
+    kind: EmbeddingKind = "views"
+    grid: tuple[int, int] = (3, 3)
+    points: int = 23
+    features: int = 5
+    position_scale: float = 500.0
+
+    def __post_init__(self) -> None:
+        limits = {
+            "grid rows": (self.grid[0], 1, 32),
+            "grid columns": (self.grid[1], 1, 32),
+            "points": (self.points, 1, 500),
+            "features": (self.features, 2, 6),
+            "position_scale": (self.position_scale, 1, 100_000),
+        }
+        for name, (value, low, high) in limits.items():
+            if not low <= value <= high:
+                raise GazeshotError(f"The embedding's {name} is {value}. Give {low} to {high}.")
+
+    @property
+    def view_sizes(self) -> tuple[int, ...]:
+        if self.kind == "views":
+            return tuple(VIEW_SIZES.values())
+        cells = self.grid[0] * self.grid[1]
+        return ({"gh": cells, "gfg": cells * self.features, "gfs": self.points * self.features}[self.kind],)
+
+    @property
+    def size(self) -> int:
+        return sum(self.view_sizes)
 
 
 def embed_trial(fixations: Floats, settings: EmbeddingSettings) -> Floats:
-    vector = np.zeros((settings.points, 5))
-    first = gaze_features(fixations)[: settings.points, :5]
-    vector[: len(first)] = first
-    return vector.ravel()
+    """The vector of a trial's fixations so far; zeros before the first."""
+    return _embed(Scanpaths([fixations]), settings)[0] if len(fixations) else np.zeros(settings.size)
+
+
+def embed_trials(trials: Sequence[Floats], settings: EmbeddingSettings) -> Floats:
+    """`embed_trial` for many trials at once, a row each."""
+    vectors = np.zeros((len(trials), settings.size))
+    filled = [row for row, fixations in enumerate(trials) if len(fixations)]
+    for start in range(0, len(filled), _BATCH_TRIALS):
+        rows = filled[start : start + _BATCH_TRIALS]
+        vectors[rows] = _embed(Scanpaths([trials[row] for row in rows]), settings)
+    return vectors
+
+
+def _embed(paths: Scanpaths, settings: EmbeddingSettings) -> Floats:
+    if settings.kind == "views":
+        return gaze_views(paths)
+    trials = len(paths.lengths)
+    features = paths.features()[:, : settings.features]
+    cells = _cells(features[:, :2], settings.grid)
+    features[:, :2] *= settings.position_scale
+    if settings.kind == "gfs":
+        return unit_rows(paths.opening(features, settings.points).reshape(trials, -1))
+    counts = np.zeros((trials, settings.grid[0] * settings.grid[1]))
+    np.add.at(counts, (paths.trial, cells), 1.0)
+    if settings.kind == "gh":
+        return counts
+    sums = np.zeros((*counts.shape, settings.features))
+    np.add.at(sums, (paths.trial, cells), features)
+    return (sums / np.maximum(counts, 1.0)[:, :, None]).reshape(trials, -1)
+
+
+def _cells(places: Floats, grid: tuple[int, int]) -> Ints:
+    """Grid cells, row by row from the top left. A point off the image counts in the nearest cell."""
+    rows, columns = grid
+    column, row = np.clip(places * (columns, rows), 0, (columns - 1, rows - 1)).astype(np.int64).T
+    cells: Ints = row * columns + column
+    return cells

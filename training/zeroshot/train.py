@@ -1,15 +1,23 @@
-"""Fit a model on a study's seen classes and export it."""
+"""Fit a model on a study's seen classes, and export it."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from msgspec import structs
+from threadpoolctl import threadpool_limits
 
 from gazeshot.inference.model.card import ModelCard
+from gazeshot.inference.model.contents import Contents
 from gazeshot.inference.model.file import write_model
-from gazeshot.stream.embeddings.encodings import EmbeddingSettings, embed_trial
 from gazeshot.stream.fixations.methods import DetectorSettings
 from gazeshot.training.studies.study import ImageFeatures, Study
+from gazeshot.training.zeroshot.calibration import calibrate
+from gazeshot.training.zeroshot.dataset import Dataset, HeldOut
+from gazeshot.training.zeroshot.recipe import DEFAULT_RECIPE, Recipe
+
+_LEAST_CLASSES_TO_HOLD_OUT = 4
+_MOST_HELD_OUT, _HELD_OUT_IN_ALL, _LEAST_FOLDS = 20, 36, 4
 
 
 def train_model(
@@ -20,30 +28,62 @@ def train_model(
     seen: Sequence[int] | None = None,
     detector: DetectorSettings,
     seed: int = 0,
+    recipe: Recipe = DEFAULT_RECIPE,
 ) -> ModelCard:
-    names = [study.classes[i] for i in (range(len(study.classes)) if seen is None else seen)]
-    settings = EmbeddingSettings()
-    trials = [trial for trial in study.trials if trial.label in names and len(trial.fixations)]
-    vectors = np.array([embed_trial(trial.fixations, settings) for trial in trials])
-    centre, scale = vectors.mean(0), vectors.std(0) + 1e-3
-    labels, image_labels = np.array([t.label for t in trials]), np.array([i.label for i in study.images])
-    phi = np.array([((vectors[labels == name] - centre) / scale).mean(0) for name in names])
-    phi /= np.linalg.norm(phi, axis=1, keepdims=True)
-    means = np.array([features.values[image_labels == name].mean(0) for name in names])
-    factor = (means - means.mean(0)).T @ np.linalg.inv(phi @ phi.T + np.eye(len(names)))
+    """Write a model that has met nothing of the classes outside `seen`, which are indices into the study's.
+
+    `detector` is the one that the study's fixations came from: the live path will use it.
+    """
+    contents = fit_model(study, features, seen=seen, detector=detector, seed=seed, recipe=recipe)
+    write_model(path, contents)
+    return contents.card
+
+
+def fit_model(
+    study: Study,
+    features: ImageFeatures,
+    *,
+    seen: Sequence[int] | None = None,
+    detector: DetectorSettings,
+    seed: int = 0,
+    recipe: Recipe = DEFAULT_RECIPE,
+) -> Contents:
+    dataset = Dataset(study, features, seen)
+    dataset.require_classes(2, "Training")
+    whole = HeldOut(dataset, dataset.classes, dataset.classes)
+    validation = _validation_folds(dataset, seed)
+    with threadpool_limits(1):
+        fitter = recipe.fitter([dataset.gaze(recipe.embedding)], validation, seed)
+        fit = fitter(whole.seen)
+        checks = [(fitter(held.seen), held) for held in validation] or [(fit, whole)]
+        calibration = calibrate(dataset, dataset.vectors(recipe.embedding), checks, seed)
     card = ModelCard(
         study=study.name,
         simulated=study.simulated,
         detector=detector,
-        embedding=settings,
+        embedding=recipe.embedding,
+        recipe=recipe.name,
+        fusion=recipe.fusion,
         encoder=features.encoder,
         feature_size=features.values.shape[1],
-        seen_classes=tuple(names),
-        observers=study.observers,
+        seen_classes=tuple(dataset.names(dataset.classes)),
+        observers=dataset.observers,
+        seed=seed,
+        calibration=calibration if validation else structs.replace(calibration, accuracy=None, chance=None),
     )
-    factor /= ((means - means.mean(0)) @ factor).std()
-    arrays = {"feature_mean": means.mean(0), "image_factor": factor, "class_factor": phi.T}
-    write_model(
-        path, card, {**{k: v.astype(np.float32) for k, v in arrays.items()}, "centre": centre, "scale": scale}
-    )
-    return card
+    return Contents(card, fit.weights, fit.spaces[0])
+
+
+def _validation_folds(dataset: Dataset, seed: int) -> list[HeldOut]:
+    """About a quarter of the classes at a time, going round them more than once where they are few."""
+    classes, random = dataset.classes, np.random.default_rng(seed)
+    if len(classes) < _LEAST_CLASSES_TO_HOLD_OUT:
+        return []
+    size = int(np.clip(round(len(classes) / 4), 2, _MOST_HELD_OUT))
+    wanted = max(_LEAST_FOLDS, _HELD_OUT_IN_ALL // size)
+    groups = [
+        group
+        for _ in range(wanted)
+        for group in random.permutation(classes)[: len(classes) // size * size].reshape(-1, size)
+    ]
+    return [HeldOut(dataset, np.setdiff1d(classes, group), group) for group in groups[:wanted]]
