@@ -1,0 +1,1 @@
+"""The attention, GAT and KAR experiments, from a study to a stored result."""

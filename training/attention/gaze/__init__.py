@@ -1,0 +1,1 @@
+"""Gaze maps and what follows from them. Nothing here needs torch."""

@@ -1,0 +1,1 @@
+"""Backbones, classifiers, their training and their explanations. These modules import torch."""

@@ -1,0 +1,1 @@
+"""Long runs: their settings, their jobs, and where those are carried out."""
