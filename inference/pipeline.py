@@ -138,7 +138,9 @@ class Pipeline:
                 self._outbox.put(trace_of(samples))
 
     def _time_predictions(self, events: list[Event], batch: Batch) -> None:
-        if self._source.watchdog.latency_ms is not None:
+        # A replay's stamps leave the clock when it is paused or sped up.
+        on_clock = self._player.speed == 1 if self._player else self._monitor.counts_loss
+        if on_clock and self._source.watchdog.latency_ms is not None:
             now_s = clock_s() - batch.origin_s
             self._monitor.prediction_ms.extend(
                 1000 * (now_s - event.time_s)

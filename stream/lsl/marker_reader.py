@@ -58,7 +58,7 @@ class MarkerReader:
             return False
         if self._name is not None:
             return bool(info.channel_format() == pylsl.cf_string) and is_called(info, self._name)
-        if info.source_id().startswith(REPLAY_PREFIX):
+        if any(stream.source_id().startswith(REPLAY_PREFIX) for stream in (info, self._gaze)):
             return bool(info.source_id() == markers_source_id(self._gaze.source_id()))
         # Markers from a third computer are most likely another station's.
         return holds_markers(info) and info.hostname() in (self._gaze.hostname(), socket.gethostname())
