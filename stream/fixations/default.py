@@ -10,6 +10,7 @@ from gazeshot.stream.fixations.frames import (
     add_sample,
     describe_next,
     end_run,
+    stays_away,
 )
 from gazeshot.stream.fixations.gaze import CLOCK_JUMPED, SEEN, SKIPPED, read_sample
 from gazeshot.stream.fixations.jit import Record, floats, kernel, part
@@ -20,10 +21,16 @@ from gazeshot.stream.screen import Screen
 
 # A fixation's edges are frames above the first log-odds. It takes a frame below the second to end it.
 _FIXATING = 0.0
-_MOVING = -1.5
+_MOVING = -1.25
+# Whatever the network says, gaze that settles this far from a fixation's mean has left it.
+_REACH_DEG = 2.0
 
 _STATE = state_type(
-    *floats("min_duration_s onset_s"), ("span", SPAN), ("frames", FRAMES), ("network", NETWORK), ("open", "?")
+    *floats("min_duration_s onset_s steady_x steady_y"),
+    ("span", SPAN),
+    ("frames", FRAMES),
+    ("network", NETWORK),
+    ("open", "?"),
 )
 
 
@@ -68,7 +75,8 @@ def _judge(state: Record) -> None:
     while frames.next + AHEAD < frames.end:
         frame = describe_next(frames)
         log_odds = fixation_log_odds(state.network, frames.inputs)
-        if log_odds < _MOVING:
+        left = span.count > 0 and stays_away(frames, state.steady_x, state.steady_y, _REACH_DEG)
+        if left or log_odds < _MOVING:
             report_end(log, span, now_s)
             state.open = False
         elif log_odds > _FIXATING:
@@ -77,6 +85,8 @@ def _judge(state: Record) -> None:
             # Joined frames place a fixation's edges between samples, but add nothing to its position.
             if frame.kind == MEASURED:
                 extend(span, state.onset_s, frame)
+                state.steady_x += (frame.steady_x - state.steady_x) / span.count
+                state.steady_y += (frame.steady_y - state.steady_y) / span.count
             span.offset_s = frame.time_s
             if not log.fixating and span.count > 1 and frame.time_s - state.onset_s >= state.min_duration_s:
                 report_start(log, span, now_s)

@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from gazeshot.stream.fixations.gaze import median_of_three
 from gazeshot.stream.fixations.jit import Record, floats, part
 
 FRAME_S = 1 / 300
@@ -19,7 +20,8 @@ _NOISE_MEMORY_S = 0.3
 # Movement is measured in units of noise, and quieter trackers all count as this noisy.
 _NOISE_FLOOR_DEG = 0.06
 
-MEASURED, JOINED, PADDING = range(3)
+# Floats, as Numba would compile a function once for each whole-number constant passed to it.
+MEASURED, JOINED, PADDING = 0.0, 1.0, 2.0
 # Running sums, so that a mean over any window costs one subtraction. The median is of five frames.
 _RAW, _MEDIAN, _ROUGHNESS, _JOINED, _PADDING = 0, 2, 4, 5, 6
 _MEDIAN_LAG = 2
@@ -60,7 +62,7 @@ INPUTS = _STEP_COUNT + _LEVEL_COUNT + 4
 _BEHIND = -int(_STEPS.min())
 
 _POINT_FIELDS = floats("time_s x y steady_x steady_y pupil_mm")
-_FRAME = np.dtype([*_POINT_FIELDS, ("kind", "i8")], align=True)
+_FRAME = np.dtype(_POINT_FIELDS + floats("kind"), align=True)
 # `pending` sums the samples of the frame being filled. Frames from `next` to `end` wait to be judged.
 FRAMES = np.dtype(
     [
@@ -105,7 +107,7 @@ def end_run(frames: Record) -> None:
         _close_frame(frames)
         last = frames.ring[(frames.end - 1) % RING]
         for _ in range(AHEAD):
-            _append(frames, last.time_s, last.steady_x, last.steady_y, np.int64(PADDING))
+            _append(frames, last.time_s, last.steady_x, last.steady_y, PADDING)
         frames.running = False
 
 
@@ -122,15 +124,15 @@ def _close_frame(frames: Record) -> None:
         pieces = int(step_s * (1 / FRAME_S) + 0.45)
         for piece in range(1, pieces):
             rest = 1 - piece / pieces
-            _append(frames, time_s - rest * step_s, x - rest * step_x, y - rest * step_y, np.int64(JOINED))
+            _append(frames, time_s - rest * step_s, x - rest * step_x, y - rest * step_y, JOINED)
     else:
         for _ in range(_BEHIND + 4):
-            _append(frames, time_s, x, y, np.int64(PADDING))
+            _append(frames, time_s, x, y, PADDING)
         frames.next = frames.end
         frames.running = True
     frame = frames.ring[frames.end % RING]
     frame.x, frame.y, frame.pupil_mm = pending.x, pending.y, pending.pupil_mm
-    _append(frames, time_s, x, y, np.int64(MEASURED))
+    _append(frames, time_s, x, y, MEASURED)
     frames.closed_s = pending.last_s
     pending.count = pending.pupils = pending.pupil_mm = pending.time_s = 0.0
     pending.x = pending.y = pending.steady_x = pending.steady_y = 0.0
@@ -146,7 +148,7 @@ def _learn_noise(frames: Record, step_x: float, step_y: float, step_s: float) ->
 
 
 @part
-def _append(frames: Record, time_s: float, x: float, y: float, kind: int) -> None:
+def _append(frames: Record, time_s: float, x: float, y: float, kind: float) -> None:
     ring, sums, end = frames.ring, frames.sums, frames.end
     frame = ring[end % RING]
     frame.time_s, frame.steady_x, frame.steady_y, frame.kind = time_s, x, y, kind
@@ -174,7 +176,7 @@ def _append(frames: Record, time_s: float, x: float, y: float, kind: int) -> Non
 @part
 def _median(a: float, b: float, c: float, d: float, e: float) -> float:
     low, high = max(min(a, b), min(c, d)), min(max(a, b), max(c, d))
-    return max(min(low, high), min(max(low, high), e))
+    return median_of_three(low, high, e)
 
 
 @part
@@ -204,3 +206,16 @@ def describe_next(frames: Record) -> Record:
     inputs[-1] = 10 / (frames.noise_count + 10)
     frames.next += 1
     return frames.ring[at % RING]
+
+
+@part
+def stays_away(frames: Record, x: float, y: float, limit_deg: float) -> bool:
+    """Whether the frame last described, and the frames after it, lie further than this from a point."""
+    frame, sums = frames.ring[(frames.next - 1) % RING], frames.sums
+    limit_squared = (limit_deg + 2 * (frames.noise_x + frames.noise_y)) ** 2
+    if (frame.steady_x - x) ** 2 + (frame.steady_y - y) ** 2 < limit_squared:
+        return False
+    start, end = frames.next % RING, (frames.next + AHEAD) % RING
+    later_x = (sums[end, _MEDIAN] - sums[start, _MEDIAN]) / AHEAD
+    later_y = (sums[end, _MEDIAN + 1] - sums[start, _MEDIAN + 1]) / AHEAD
+    return bool((later_x - x) ** 2 + (later_y - y) ** 2 > limit_squared)

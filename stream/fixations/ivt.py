@@ -95,7 +95,8 @@ def _run(states: States, values: Floats, row: int) -> tuple[int, int, bool]:
             if 100 < values[row - 1, DISTANCE] < 5000:
                 state.distance_mm = values[row - 1, DISTANCE]
             _take(state)
-            _judge(state, np.bool_(False))
+            # The newest sample's median is not known yet.
+            _judge(state, state.end - _window_steps(state) // 2 - 1)
     return row, log.count, False
 
 
@@ -115,18 +116,23 @@ def _take(state: Record) -> None:
 
 @part
 def _end_stretch(state: Record) -> None:
-    _judge(state, np.bool_(True))
+    _judge(state, state.end)
     _settle(state)
     state.first, state.joined = state.end, False
 
 
 @part
-def _judge(state: Record, to_the_end: bool) -> None:
-    """Classify every sample whose window is complete. Windows shrink at the ends of a stretch."""
+def _window_steps(state: Record) -> int:
+    return int(min(max(state.window_s / max(state.step_s, 1e-6) + 0.25, 1.0), _RING - 8.0))
+
+
+@part
+def _judge(state: Record, until: int) -> None:
+    """Classify the samples before `until`. Windows shrink at the ends of a stretch."""
     points, log, now_s = state.points, state.log, state.gaze.time_s
-    steps = int(min(max(state.window_s / max(state.step_s, 1e-6) + 0.25, 1.0), _RING - 8.0))
+    steps = _window_steps(state)
     ahead = steps // 2
-    while state.next < (state.end if to_the_end else state.end - ahead - 1):
+    while state.next < until:
         at, first, last = state.next, state.first, state.end - 1
         state.next += 1
         point = points[at % _RING]

@@ -18,7 +18,7 @@ def kernel(function: _Function) -> _Function:
 
 def part(function: _Function, *, fastmath: bool = False) -> _Function:
     """A function that only compiled code may call. Having no entry from Python, it compiles faster."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(_Function, njit(error_model="numpy", fastmath=fastmath, **options)(function))
 
 

@@ -9,7 +9,7 @@ from gazeshot.stream.events import Fixation, FixationStart, GazeEvent, Saccade, 
 from gazeshot.stream.fixations.jit import Record, floats, part
 from gazeshot.stream.screen import Screen
 
-_START, _FIXATION, _SACCADE, _LOST = range(4)
+_START, _FIXATION, _SACCADE, _LOST = 0.0, 1.0, 2.0, 3.0
 _ROWS = 256
 # A detector hands its events over once it has this many, which leaves room for those of one more sample.
 FULL = 192
@@ -97,10 +97,10 @@ def report_start(log: Record, span: Record, now_s: float) -> None:
     x, y = span.x / span.count, span.y / span.count
     if log.after_fixation:
         amplitude_deg = math.hypot(x - log.last_x, y - log.last_y)
-        _write(log, float(_SACCADE), log.last_offset_s, span.onset_s, amplitude_deg, now_s)
+        _write(log, _SACCADE, log.last_offset_s, span.onset_s, amplitude_deg, now_s)
     log.last_x, log.last_y = x, y
     log.fixating = True
-    _write(log, float(_START), span.onset_s, span.offset_s, 0.0, now_s)
+    _write(log, _START, span.onset_s, span.offset_s, 0.0, now_s)
 
 
 @part
@@ -111,7 +111,7 @@ def report_end(log: Record, span: Record, now_s: float) -> None:
         log.last_offset_s = span.offset_s
         log.fixating, log.after_fixation = False, True
         pupil_mm = span.pupil_mm / max(span.pupils, 1.0)
-        _write(log, float(_FIXATION), span.onset_s, span.offset_s, pupil_mm, now_s)
+        _write(log, _FIXATION, span.onset_s, span.offset_s, pupil_mm, now_s)
     clear(span)
 
 
@@ -120,4 +120,4 @@ def report_lost(log: Record, since_s: float, now_s: float) -> None:
     """Say so once for each loss. Detectors clear `log.lost` when they see an eye."""
     if not log.lost:
         log.lost, log.after_fixation = True, False
-        _write(log, float(_LOST), since_s, since_s, 0.0, now_s)
+        _write(log, _LOST, since_s, since_s, 0.0, now_s)
