@@ -15,17 +15,17 @@ from rich.color import Color
 from rich.style import Style
 from textual.app import App
 
-from gazeshot.inference.commands import SetSpeed
 from gazeshot.inference.process import PipelineProcess
 from gazeshot.inference.settings import PipelineSettings
 from gazeshot.live.plans import demo_plan
 from gazeshot.tui.app import GazeshotApp
+from gazeshot.tui.drawing.panel import Panel
 from gazeshot.tui.drawing.pictures import QUADRANTS
 from gazeshot.tui.theme import css, palette_of
 
 TARGET = Path(__file__).parents[1] / "docs" / "figures" / "live.svg"
-SCREEN = (164, 44)
-TRIALS = 56  # taught by the time the picture is taken
+SCREEN = (180, 46)
+TRIALS = 36  # taught by the time the picture is taken
 WIDTH, HEIGHT, MARGIN = 8, 16, 10  # of a cell and around the screen, in pixels
 
 Box = tuple[float, float, float, float]
@@ -130,22 +130,18 @@ async def photograph(process: PipelineProcess) -> str:
     app = GazeshotApp(process)
     state = app.state
 
-    def taught() -> int:
-        return state.teaching.trials if state.teaching else 0
-
     async with app.run_test(size=SCREEN):
-        # The last half minute runs in real time, so that the readings are those of a real session.
-        while taught() < TRIALS - 16:
-            await asyncio.sleep(0.05)
-        process.send(SetSpeed(1.0))
-        while taught() < TRIALS or len(state.scanpath) < 4:
+        while not (state.teaching and state.teaching.trials >= TRIALS and len(state.scanpath) >= 4):
+            if state.closed:
+                raise SystemExit(process.failure or "The demo ended before the picture was taken.")
             await asyncio.sleep(0.02)
-        await asyncio.sleep(0.2)
+        for panel in app.query(Panel):
+            panel.redraw()
         return svg_of(app)
 
 
 if __name__ == "__main__":
-    settings = PipelineSettings(attended=True, speed=8.0)
+    settings = PipelineSettings(attended=True)
     with PipelineProcess(partial(demo_plan, "synthetic", 0, 0, settings)) as running:
         picture = asyncio.run(photograph(running))
     TARGET.parent.mkdir(parents=True, exist_ok=True)

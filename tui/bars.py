@@ -87,9 +87,13 @@ class NoticeBar(Static):
 
     def show(self, showing: tuple[str, str]) -> None:
         if showing != self._shown:
-            self._shown = text, look = showing
-            self.set_classes(look)
-            self.update(Text(printable(text)), layout=self.size.height > 1 or 2 * len(text) > self.size.width)
+            text, look = showing
+            if look != self._shown[1]:
+                self.set_classes(look)
+            self._shown = showing
+            line = Text(printable(text))
+            # Laying the screen out again costs several frames, so it is done only if the height may change.
+            self.update(line, layout=self.size.height > 1 or line.cell_len > self.size.width)
 
 
 def notice_of(state: LiveState) -> tuple[str, str]:

@@ -23,11 +23,10 @@ def cell_text(cell: Cell, decimals: int) -> str:
 def rich_table(table: Table, *, muted: str = "dim", accent: str = "") -> RichTable:
     drawn = RichTable(
         title=Text(printable(table.title), style="bold"),
-        caption=Text(printable(table.caption)) if table.caption else None,
+        caption=Text(printable(table.caption), style=muted) if table.caption else None,
         box=box.SIMPLE_HEAD,
         header_style=f"bold {accent}",
         border_style=muted,
-        caption_style=muted,
         title_justify="left",
         caption_justify="left",
     )

@@ -93,3 +93,11 @@ async def test_an_error_is_seen_on_every_tab_and_a_dead_pipeline_is_not_recordin
         await shown(pilot, "No results yet", "✗ It [b]broke [2J.", absent=["REC"])
         await pilot.press("escape", "4")
         await shown(pilot, "stopped reporting", "It [b]broke", absent=["dismisses"])
+
+
+async def test_an_absurd_value_costs_one_panel_and_not_the_session():
+    connection = Scripted(replace(SETUP, screen=replace(SETUP.screen, width_mm=0.0)), *trial_events(1))
+    async with GazeshotApp(connection).run_test() as pilot:
+        await shown(pilot, "Cannot draw this", "Streaming", "62%")
+        connection.feed(SETUP)
+        await shown(pilot, "Trial 1", absent=["Cannot draw"])

@@ -10,7 +10,8 @@ from pathlib import Path
 from gazeshot.stream.errors import GazeshotError
 from gazeshot.stream.storage import check_output, replacing
 from gazeshot.training.results.compare import flat_settings
-from gazeshot.training.results.result import Bars, Cell, Chart, Curves, Result, Table
+from gazeshot.training.results.figures import chart_table
+from gazeshot.training.results.result import Cell, Chart, Result, Table
 from gazeshot.training.results.runs import picture_path
 
 FORMATS = ("csv", "png", "svg")
@@ -90,20 +91,3 @@ def _export_picture(source: Path, path: Path) -> None:
 
     with replacing(path) as scratch:
         open_image(source).save(scratch)
-
-
-def chart_table(chart: Chart) -> Table:
-    """The numbers that a chart draws."""
-    rows: list[list[Cell]]
-    if isinstance(chart, Curves):
-        curves = [dict(points) for points in chart.series.values()]
-        xs = sorted({x for curve in curves for x in curve})
-        rows = [[x, *(curve.get(x) for curve in curves), *chart.references.values()] for x in xs]
-        return Table(chart.title, [chart.x_label, *chart.series, *chart.references], rows, chart.y_label)
-    if isinstance(chart, Bars):
-        columns = [chart.x_label, chart.y_label, *(("Low", "High") if chart.intervals else ())]
-        values = [*chart.values.items(), *chart.references.items()]
-        rows = [[name, value, *chart.intervals.get(name, (None, None))] for name, value in values]
-        return Table(chart.title, columns, [row[: len(columns)] for row in rows])
-    rows = [[label, *row] for label, row in zip(chart.labels, chart.values, strict=False)]
-    return Table(chart.title, [f"{chart.y_label} / {chart.x_label}", *chart.labels], rows)

@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
+from gazeshot.training.results.figures import decimals_of
 from gazeshot.training.results.result import Bars, Chart, Curves, Matrix
 
 _COLOURS = (
@@ -94,7 +95,7 @@ def _legend(axes: Axes, entries: Entries) -> None:
 def _levels(axes: Axes, references: dict[str, float], *, upright: bool) -> Entries:
     draw = axes.axvline if upright else axes.axhline
     return [
-        (f"{name} ({level:.1f})", draw(level, color="#444444", linewidth=0.9, linestyle=dashes))
+        (f"{name} ({level:.3g})", draw(level, color="#444444", linewidth=0.9, linestyle=dashes))
         for (name, level), dashes in zip(references.items(), cycle(_LEVEL_DASHES))
     ]
 
@@ -115,13 +116,14 @@ def _curves(axes: Axes, chart: Curves) -> Entries:
 def _bars(figure: Figure, axes: Axes, chart: Bars) -> Entries:
     """The bars lie flat, so that long names can be read."""
     figure.set_figheight(min(1.2 + 0.28 * max(len(chart.values), 3), 60))
+    decimals = decimals_of(chart)
     axes.barh(range(len(chart.values)), list(chart.values.values()), height=0.66, color="#6BAED6")
     for row, (name, value) in enumerate(chart.values.items()):
         low, high = chart.intervals.get(name, (value, value))
         if name in chart.intervals:
             axes.plot([low, high], [row, row], color="black", linewidth=1, marker="|", markersize=5)
         backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.6}
-        figure_text = f"{value:.1f}" if isinstance(value, float) and not value.is_integer() else f"{value:g}"
+        figure_text = f"{value:,.{decimals}f}"
         place = (max(high, value, 0), row)
         axes.annotate(figure_text, place, (4, 0), textcoords="offset points", va="center", bbox=backing)
     axes.set_yticks(range(len(chart.values)), [_short(name) for name in chart.values])

@@ -70,7 +70,7 @@ def find_result(name: str) -> Result:
     if not ids:
         raise GazeshotError(NO_RESULTS)
     wanted = name.strip().lower()
-    newest = [each for each in ids if wanted == "latest" or each.rsplit("-", 3)[0] == wanted][:1]
+    newest = [each for each in ids if wanted in ("latest", each.partition("-")[0])][:1]
     matches = [name] if name in ids else newest or [each for each in ids if wanted in each.lower()]
     if not matches:
         raise GazeshotError(f"There is no result {name!r}. `gazeshot results` lists them.")

@@ -52,6 +52,11 @@ class Panel(Widget):
 
     def _painted(self) -> Canvas:
         canvas = Canvas.blank(*self.outer_size, palette_of(self.app.theme))
-        if canvas.ink.size:
-            self.paint(canvas)
+        try:
+            if canvas.ink.size:
+                self.paint(canvas)
+        except (ArithmeticError, LookupError, ValueError) as error:
+            # Closing the app over one absurd value would end the session and its recording.
+            canvas = Canvas.blank(canvas.width, canvas.height, canvas.palette)
+            canvas.frame("Cannot draw this").write_centred(str(error))
         return canvas

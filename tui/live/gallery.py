@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 
 from gazeshot.inference.events import Classes, RankedImage, TaughtClass
-from gazeshot.tui.drawing.canvas import BOLD, Canvas, Span
+from gazeshot.tui.drawing.canvas import BOLD, Canvas, Span, width_of
 from gazeshot.tui.drawing.pictures import draw_picture
 from gazeshot.tui.live.panel import LivePanel
 from gazeshot.tui.theme import Palette
@@ -43,7 +43,9 @@ class GalleryPanel(LivePanel):
     def _class(self, canvas: Canvas, taught: TaughtClass) -> None:
         palette = canvas.palette
         figures = f"  {taught.trials} trial{'' if taught.trials == 1 else 's'}"
-        figures += "" if taught.accuracy is None else f" · {taught.accuracy:.0f}% right"
+        if taught.accuracy is not None:
+            roomy = width_of((taught.label + figures, 0)) + 13 <= canvas.width
+            figures += f" · {taught.accuracy:.0f}%{' right' * roomy}"
         canvas.part(0, 0, canvas.width - len(figures)).write(0, 0, (taught.label, palette.accent + BOLD))
         canvas.write_right(0, (figures, palette.muted))
         body = canvas.part(0, 1, height=canvas.height - (2 if canvas.height > _LEAST_ROWS + 1 else 1))

@@ -115,6 +115,8 @@ class LiveState:
         if time_s < self.time_s - TRACE_S:  # the pipeline began again, with a new clock
             self.time_s, self.trace, self.trial, self.fixating = time_s, self.trace[:0], None, None
             self.fixations.clear()
+            self.predictions.clear()
+            self.error = None
         self.time_s = max(self.time_s, time_s)
         if self.trial_end and self.time_s > self.trial_end.time_s + _TRIAL_LINGERS_S:
             self.trial = self.trial_end = None

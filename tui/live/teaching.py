@@ -2,7 +2,7 @@
 
 import math
 
-from gazeshot.inference.events import Prediction, Setup, Teaching
+from gazeshot.inference.events import Prediction, Setup, Teaching, TrialStarted
 from gazeshot.tui.drawing.canvas import BOLD, Canvas, Span, clipped, width_of
 from gazeshot.tui.drawing.marks import meter
 from gazeshot.tui.drawing.plot import draw_curves
@@ -18,7 +18,7 @@ def against_chance(accuracy: float | None, chance: float, palette: Palette) -> l
 class RankingPanel(LivePanel):
     """One mode's classes, best first. The true class has a tick if it leads, and an arrow if not."""
 
-    SHOWS = (Prediction,)
+    SHOWS = (Prediction, TrialStarted)
     PERIOD_S = 0.1
 
     def __init__(self, mode: str, title: str, waiting: str) -> None:
@@ -32,6 +32,10 @@ class RankingPanel(LivePanel):
             return
         inside = canvas.frame(self._title, *against_chance(prediction.accuracy, prediction.chance, palette))
         ranking = prediction.ranking[: inside.height]
+        # The true class keeps a place in view.
+        truths = [each for each in prediction.ranking if each.label == prediction.label]
+        if len(ranking) > 1 and truths and truths[0] not in ranking:
+            ranking[-1] = truths[0]
         longest = max((width_of((each.label, 0)) for each in ranking), default=0)
         names = min(longest, inside.width - 12)
         for row, each in enumerate(ranking):
@@ -44,6 +48,9 @@ class RankingPanel(LivePanel):
             bar_ink = palette.accent if row == 0 else palette.muted
             inside.write(names + 3, row, *meter(canvas, each.confidence, inside.width - names - 8, bar_ink))
             inside.write_right(row, (f"{each.confidence:.0%}", ink))
+        if self.state.trial and self.state.trial.trial != prediction.trial:
+            inside.ink[:] = palette.muted
+            canvas.part(1, canvas.height - 1).write(0, 0, (f" of trial {prediction.trial} ", palette.muted))
 
 
 class AccuracyPanel(LivePanel):

@@ -1,9 +1,11 @@
 """A result's charts and pictures in the terminal."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
+from gazeshot.training.results.figures import decimals_of
 from gazeshot.training.results.result import Bars, Chart, Curves, Matrix
 from gazeshot.tui.drawing.canvas import BOLD, Canvas, clipped, width_of
 from gazeshot.tui.drawing.marks import cell_of
@@ -14,12 +16,23 @@ from gazeshot.tui.theme import blend
 
 _CURVE_ROWS = 17
 _MOST_MATRIX_ROWS = 60
+_LEAST_PICTURE_ROWS = 18
 
 
 class ChartPanel(Panel):
     def __init__(self, chart: Chart) -> None:
         super().__init__()
         self._chart = chart
+
+    @property
+    def least_width(self) -> int:
+        """The width that cuts no name short."""
+        chart = self._chart
+        if isinstance(chart, Matrix):
+            return 8 + _longest(chart.labels) + 3 * len(chart.labels)
+        return 4 + (
+            3 * (_longest(chart.series) + 4) if isinstance(chart, Curves) else 2 * _longest(chart.values)
+        )
 
     def get_content_height(self, container: object, viewport: object, width: int) -> int:
         chart = self._chart
@@ -40,6 +53,10 @@ class ChartPanel(Panel):
             _matrix(inside, chart)
 
 
+def _longest(names: Iterable[str]) -> int:
+    return max((width_of((name, 0)) for name in names), default=0)
+
+
 def _round_limits(low: float, high: float) -> tuple[float, float]:
     """Limits whose quarters are round figures."""
     unit = 10 ** math.floor(math.log10((high - low or 1) / 4))
@@ -57,7 +74,7 @@ def _curves(canvas: Canvas, chart: Curves) -> None:
         canvas.write_centred("No points yet.")
         return
     xs, ys = [x for x, _ in points], [*(y for _, y in points), *chart.references.values()]
-    legend_width = min(max(width_of((name, 0)) for name in chart.series) + 4, canvas.width // 3)
+    legend_width = min(_longest(chart.series) + 4, canvas.width // 3)
     legend = canvas.part(canvas.width - legend_width + 2, 1)
     for index, name in enumerate(chart.series):
         legend.write(0, index, series_mark(canvas, index), (f" {name}", canvas.palette.ink))
@@ -83,8 +100,8 @@ def _bars(canvas: Canvas, chart: Bars) -> None:
         return
     ends = [0, *(value for _, value, _ in rows), *(end for ends in chart.intervals.values() for end in ends)]
     low, extent = min(ends), max(ends) - min(ends) or 1
-    names = min(max(width_of((name, 0)) for name, _, _ in rows), canvas.width * 2 // 5)
-    figures = [f"{value:.1f}" for _, value, _ in rows]
+    names = min(_longest(name for name, _, _ in rows), canvas.width // 2)
+    figures = [f"{value:,.{decimals_of(chart)}f}" for _, value, _ in rows]
     track = canvas.part(names + 2 + max(map(len, figures)), 1)
     canvas.write(0, 0, (chart.y_label + ("   ├─┤ interval" if chart.intervals else ""), palette.muted))
     if not track.ink.size:
@@ -123,7 +140,7 @@ def _matrix(canvas: Canvas, chart: Matrix) -> None:
     cell = min(max(canvas.width * 3 // 4 // len(starts), 1), 6)
     digits = len(str(len(chart.labels)))
     names = [f"{start + 1:>{digits}} {chart.labels[start]}" for start in starts]
-    margin = min(max(width_of((name, 0)) for name in names) + 1, canvas.width - cell * len(starts))
+    margin = min(_longest(names) + 1, canvas.width - cell * len(starts))
     key = "" if cell >= 3 else "   · ░ ▒ ▓ █ from 0 to 100%"
     canvas.write(0, 0, (f"↓ {chart.y_label}   → {chart.x_label}{key}", palette.muted))
     every = 1 if cell > digits else 5
@@ -151,12 +168,17 @@ class PicturePanel(Panel):
     def __init__(self, title: str, path: str | None) -> None:
         super().__init__()
         self._title, self._path = title, path
+        image = load_picture(path) if path else None
+        self._aspect = image.width / image.height if image else None
+
+    @property
+    def least_width(self) -> int:
+        return round(2 * _LEAST_PICTURE_ROWS * (self._aspect or 1))
 
     def get_content_height(self, container: object, viewport: object, width: int) -> int:
-        image = load_picture(self._path) if self._path else None
-        if image is None:
+        if self._aspect is None:
             return 3
-        return 2 + min(max(round((width - 4) / 2 * image.height / image.width), 1), image.height // 4, 60)
+        return 2 + max(min(round((width - 4) / 2 / self._aspect), self.app.size.height - 9), 1)
 
     def paint(self, canvas: Canvas) -> None:
         inside = canvas.frame(self._title)
