@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from msgspec import structs
 
+from gazeshot.inference.model.contents import Contents
 from gazeshot.inference.model.file import write_model
 from gazeshot.inference.model.model import Model
 from gazeshot.inference.model.odds import shown_image_scores, softmax
@@ -46,12 +47,15 @@ class ClassBook:
     def trial_count(self, label: str) -> int:
         return round(sum(total[-1] for total in self._pages.get(label, {}).values()))
 
-    def add(self, trial: Trial) -> None:
-        """Teach with a finished trial. One without a label or without fixations teaches nothing."""
-        if trial.label is not None and len(trial.fixations):
-            self._pages[trial.label] = self._with(self._pages.get(trial.label, {}), trial)
-            self._rows.setdefault(trial.label, len(self._rows))
-            self._changed(trial.label, warm_up=self._is_warm_up(trial.label, trial.observer))
+    def add(self, *trials: Trial) -> None:
+        """Teach with finished trials. One without a label or without fixations teaches nothing."""
+        taught = []
+        for trial in trials:
+            if trial.label is not None and len(trial.fixations):
+                self._pages[trial.label] = self._with(self._pages.get(trial.label, {}), trial)
+                self._rows.setdefault(trial.label, len(self._rows))
+                taught.append((trial.label, trial.observer))
+        self._changed(taught)
 
     def remove(self, trial: Trial) -> None:
         """Take back a trial that was added."""
@@ -66,7 +70,7 @@ class ClassBook:
         else:
             self.reset(trial.label)
             return
-        self._changed(trial.label, warm_up=self._is_warm_up(trial.label, trial.observer))
+        self._changed([(trial.label, trial.observer)])
 
     def reset(self, label: str) -> None:
         """Forget a class."""
@@ -109,7 +113,10 @@ class ClassBook:
         )
 
     def save(self, path: Path) -> None:
-        """Write the model with all that it was taught. Beside new classes, seen ones stay as warm-up only."""
+        write_model(path, self.contents())
+
+    def contents(self) -> Contents:
+        """The model with all that it was taught. Beside new classes, seen ones stay as warm-up only."""
         totals = {
             (label, observer): total
             for label, page in self._pages.items()
@@ -123,7 +130,7 @@ class ClassBook:
             shown_classes=tuple(self._shown),
         )
         taught, shown = np.array(list(totals.values())), np.array(list(self._shown.values()))
-        write_model(path, replace(self._model.contents, card=card, taught=taught, shown=shown))
+        return replace(self._model.contents, card=card, taught=taught, shown=shown)
 
     def _is_warm_up(self, label: str, observer: str) -> bool:
         return label in self._seen and observer not in self._model.card.observers
@@ -147,10 +154,11 @@ class ClassBook:
         for label, row in self._rows.items():
             self._embeddings[row] = self._space.embed(self._tally(self._pages[label]))[0]
 
-    def _changed(self, label: str, *, warm_up: bool) -> None:
-        if warm_up:
+    def _changed(self, taught: list[tuple[str, str]]) -> None:
+        if any(self._is_warm_up(label, observer) for label, observer in taught):
             self._read_warm_ups()
-        elif label in self._rows:
+            return
+        for label in dict.fromkeys(label for label, _ in taught if label in self._rows):
             _, self._embeddings = self._placed(label, self._space.embed(self._tally(self._pages[label]))[0])
 
     def _placed(self, label: str, embedding: Floats) -> tuple[list[str], Floats32]:

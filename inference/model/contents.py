@@ -21,12 +21,13 @@ class Contents:
     card: ModelCard
     weights: Weights
     space: Space
+    seen_class_features: Floats
     taught: Floats = field(default_factory=lambda: np.zeros(0))
     shown: Floats = field(default_factory=lambda: np.zeros(0))
 
     def arrays(self) -> dict[str, Floats]:
-        parts = {**vars(self.weights), **vars(self.space), "taught": self.taught, "shown": self.shown}
-        shapes = graph_shapes(self.card) | gaze_shapes(self.card)
+        parts = vars(self) | vars(self.weights) | vars(self.space)
+        shapes = graph_shapes(self.card) | metadata_shapes(self.card)
         return {name: np.asarray(parts[name], np.float64).reshape(shape) for name, shape in shapes.items()}
 
     @classmethod
@@ -53,7 +54,7 @@ class Contents:
         if not {label for label, _ in card.taught_by}.issuperset(card.taught_classes):
             raise ValueError("a taught class has no trials")
         weights = Weights(**{name: arrays[name] for name in graph_shapes(card)})
-        return cls(card, weights, space, arrays["taught"], arrays["shown"])
+        return cls(card, weights, space, arrays["seen_class_features"], arrays["taught"], arrays["shown"])
 
 
 def graph_shapes(card: ModelCard) -> Shapes:
@@ -66,11 +67,12 @@ def graph_shapes(card: ModelCard) -> Shapes:
     }
 
 
-def gaze_shapes(card: ModelCard) -> Shapes:
-    """The arrays that turn trials into class embeddings."""
+def metadata_shapes(card: ModelCard) -> Shapes:
+    """The arrays in the metadata, most of which turn trials into class embeddings."""
     classes, observers, views = len(card.seen_classes), len(card.observers), len(card.embedding.view_sizes)
     shapes: Shapes = {
         "profiles": (classes, observers, card.embedding.size),
+        "seen_class_features": (classes, card.feature_size),
         "taught": (len(card.taught_by), card.embedding.size + 1),
         "shown": (len(card.shown_classes), card.feature_size + 1),
     }

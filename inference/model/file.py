@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from gazeshot.inference.model.card import FORMAT_VERSION, ModelCard
-from gazeshot.inference.model.contents import Contents, gaze_shapes, graph_shapes
+from gazeshot.inference.model.contents import Contents, graph_shapes, metadata_shapes
 from gazeshot.stream.errors import GazeshotError
 from gazeshot.stream.storage import replacing
 
@@ -71,7 +71,7 @@ def write_model(path: Path, contents: Contents) -> None:
 
     model, arrays = build_graph(contents), contents.arrays()
     metadata = {_CARD: msgspec.json.encode(contents.card).decode()}
-    for name in gaze_shapes(contents.card):
+    for name in metadata_shapes(contents.card):
         metadata[_ARRAY + name] = base64.b64encode(arrays[name].astype("<f8").tobytes()).decode()
     helper.set_model_props(model, metadata | {_CHECKSUM: _checksum(model, metadata)})
     content = model.SerializeToString()
@@ -133,7 +133,7 @@ def _contents(model: "onnx.ModelProto", metadata: Mapping[str, str]) -> Contents
         for name, shape in graph_shapes(card).items()
     } | {
         name: np.frombuffer(base64.b64decode(metadata[_ARRAY + name]), "<f8").reshape(shape)
-        for name, shape in gaze_shapes(card).items()
+        for name, shape in metadata_shapes(card).items()
     }
     if not all(np.isfinite(array).all() for array in arrays.values()):
         raise ValueError("it holds numbers that are not finite")

@@ -33,6 +33,11 @@ class Model:
     def load(cls, path: Path | str) -> "Model":
         return cls(read_model(Path(path)))
 
+    @property
+    def seen_class_features(self) -> Floats32:
+        """The mean image features of each of the card's `seen_classes`."""
+        return self.contents.seen_class_features.astype(np.float32)
+
     def scores(self, features: Floats | Floats32, class_embeddings: Floats | Floats32) -> Floats32:
         """(images, classes)"""
         return self._run("scores", features, class_embeddings)

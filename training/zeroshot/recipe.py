@@ -1,6 +1,7 @@
 """The two ways to fit SJE, behind one call."""
 
 from collections.abc import Callable, Sequence
+from typing import TypeVar, get_args
 
 from msgspec import Struct
 
@@ -15,6 +16,7 @@ from gazeshot.training.zeroshot.paper import PaperFit, choose_schedule, fit_pape
 from gazeshot.training.zeroshot.seen import SeenImages
 from gazeshot.training.zeroshot.sources import Source
 
+_Word = TypeVar("_Word", bound=str)
 Fit = EnsembleFit | PaperFit
 Fitter = Callable[[SeenImages], Fit]
 
@@ -51,3 +53,26 @@ def held_out_scores(fit: Fit, held: HeldOut, sources: Sequence[Source]) -> Float
     return fit.weights.scores(
         held.features, fit.embed([source.tally.classes(held.classes) for source in sources])
     )
+
+
+def recipe_called(name: str | None = None, embedding: str | None = None, fusion: str | None = None) -> Recipe:
+    """A recipe from a user's words. Naming an embedding or a fusion selects the paper's."""
+    is_papers = embedding is not None or fusion is not None
+    if _choice("recipe", name or ("paper" if is_papers else "ensemble"), get_args(RecipeName)) == "paper":
+        kinds: tuple[EmbeddingKind, ...] = ("gh", "gfg", "gfs")
+        return paper_recipe(
+            _choice("embedding", embedding or "gfs", kinds),
+            _choice("fusion", fusion or "early", get_args(Fusion)),
+        )
+    if is_papers:
+        raise GazeshotError(
+            "--embedding and --fusion belong to the paper's recipe. Leave out --recipe ensemble."
+        )
+    return DEFAULT_RECIPE
+
+
+def _choice(what: str, written: str, choices: Sequence[_Word]) -> _Word:
+    for choice in choices:
+        if choice == written.strip().lower():
+            return choice
+    raise GazeshotError(f"There is no {what} {written!r}. Choose one of: {', '.join(choices)}.")

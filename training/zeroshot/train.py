@@ -8,16 +8,62 @@ from msgspec import structs
 from threadpoolctl import threadpool_limits
 
 from gazeshot.inference.model.card import ModelCard
+from gazeshot.inference.model.classbook import ClassBook
 from gazeshot.inference.model.contents import Contents
 from gazeshot.inference.model.file import write_model
+from gazeshot.inference.model.model import Model
+from gazeshot.stream.arrays import Ints
+from gazeshot.stream.errors import GazeshotError
 from gazeshot.stream.fixations.methods import DetectorSettings
+from gazeshot.stream.storage import check_output
+from gazeshot.training.studies.own.names import class_called
 from gazeshot.training.studies.study import ImageFeatures, Study
 from gazeshot.training.zeroshot.calibration import calibrate
 from gazeshot.training.zeroshot.dataset import Dataset, HeldOut
+from gazeshot.training.zeroshot.opening import OpenStudy
 from gazeshot.training.zeroshot.recipe import DEFAULT_RECIPE, Recipe
+from gazeshot.training.zeroshot.seen import means_by_class
+from gazeshot.training.zeroshot.splits import usual_splits
 
 _LEAST_CLASSES_TO_HOLD_OUT = 4
 _MOST_HELD_OUT, _HELD_OUT_IN_ALL, _LEAST_FOLDS = 20, 36, 4
+
+
+def train(
+    opened: OpenStudy,
+    path: Path,
+    *,
+    hold_out: Sequence[str] = (),
+    split: int | None = None,
+    teach: bool = False,
+    recipe: Recipe = DEFAULT_RECIPE,
+    seed: int = 0,
+    overwrite: bool = False,
+) -> ModelCard:
+    """Train on all classes but those named in `hold_out` and the test classes of the numbered `split`.
+
+    `teach` then teaches those classes from the study's gaze, or all classes if none is held out.
+    """
+    check_output(path, overwrite=overwrite)
+    study = opened.study
+    unseen = {class_called(name, study.classes, "--hold-out") for name in hold_out}
+    if split is not None:
+        splits = usual_splits(study)
+        if not 0 <= split < len(splits):
+            raise GazeshotError(
+                f"{study.name} has {len(splits)} splits. Give --split from 0 to {len(splits) - 1}."
+            )
+        unseen |= {study.classes[index] for index in splits[split].test}
+    seen = [index for index, label in enumerate(study.classes) if label not in unseen]
+    contents = fit_model(
+        study, opened.features, seen=seen, detector=opened.detector, seed=seed, recipe=recipe
+    )
+    if teach:
+        book = ClassBook(Model(contents))
+        book.add(*(trial for trial in study.trials if trial.label in unseen or not unseen))
+        contents = book.contents()
+    write_model(path, contents)
+    return contents.card
 
 
 def train_model(
@@ -51,7 +97,7 @@ def fit_model(
     dataset = Dataset(study, features, seen)
     dataset.require_classes(2, "Training")
     whole = HeldOut(dataset, dataset.classes, dataset.classes)
-    validation = _validation_folds(dataset, seed)
+    validation = validation_folds(dataset, dataset.classes, seed)
     with threadpool_limits(1):
         fitter = recipe.fitter([dataset.gaze(recipe.embedding)], validation, seed)
         fit = fitter(whole.seen)
@@ -71,12 +117,12 @@ def fit_model(
         seed=seed,
         calibration=calibration if validation else structs.replace(calibration, accuracy=None, chance=None),
     )
-    return Contents(card, fit.weights, fit.spaces[0])
+    return Contents(card, fit.weights, fit.spaces[0], means_by_class(whole.features, whole.labels))
 
 
-def _validation_folds(dataset: Dataset, seed: int) -> list[HeldOut]:
+def validation_folds(dataset: Dataset, classes: Ints, seed: int) -> list[HeldOut]:
     """About a quarter of the classes at a time, going round them more than once where they are few."""
-    classes, random = dataset.classes, np.random.default_rng(seed)
+    random = np.random.default_rng(seed)
     if len(classes) < _LEAST_CLASSES_TO_HOLD_OUT:
         return []
     size = int(np.clip(round(len(classes) / 4), 2, _MOST_HELD_OUT))

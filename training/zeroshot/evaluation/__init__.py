@@ -1,0 +1,1 @@
+"""The protocol, its controls, and the result that they make."""

@@ -1,0 +1,1 @@
+"""The paper's tables, and ours on new observers and on teaching."""
