@@ -1,6 +1,7 @@
 """Finding and opening image files, within limits."""
 
 import os
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ MAX_IMAGE_BYTES = 500_000_000
 IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp"})
 # Pillow goes by a file's content, and some of its other readers start outside programs.
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "TIFF", "WEBP")
+_UNDECODED = re.compile("[\ud800-\udfff]")  # how Python keeps such bytes; JSON cannot hold them
 
 # Such images are refused here, with a message of our own.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
@@ -26,6 +28,8 @@ class ImageError(GazeshotError):
 
 def check_image_file(path: Path) -> None:
     """Refuse what should not even be read."""
+    if _UNDECODED.search(str(path)):
+        raise ImageError(f"The name {str(path)!r} is not valid text, as after some zip programs. Rename it.")
     if not path.is_file():
         raise ImageError(f"There is no image file {path}. Check the path.")
     if path.stat().st_size > MAX_IMAGE_BYTES:

@@ -76,8 +76,13 @@ def predict_images(
             f"{encoder.feature_size}. Bring the encoder from where it was trained: gazeshot encoder export"
         )
     result = Predictions(list(labels), [], [])
+
+    def report(done_in_batch: int) -> None:
+        if on_progress:
+            on_progress(len(result.predictions) + len(result.skipped) + done_in_batch)
+
     for start in range(0, len(paths), _BATCH):
-        read, features = _encode_readable(encoder, paths[start : start + _BATCH], result.skipped)
+        read, features = _encode_readable(encoder, paths[start : start + _BATCH], result.skipped, report)
         confidences = model.confidences(model.scores(features, embeddings))
         for path, row in zip(read, confidences, strict=True):
             best = np.argsort(-row, kind="stable")[:RANKED_CLASSES]
@@ -85,16 +90,17 @@ def predict_images(
             result.predictions.append(
                 ImagePrediction(str(path), labels[best[0]], float(row[best[0]]), ranked)
             )
-        if on_progress and start + _BATCH < len(paths):
-            on_progress(start + _BATCH)
     return result
 
 
 def _encode_readable(
-    encoder: Encoder, paths: Sequence[Path], skipped: list[str]
+    encoder: Encoder,
+    paths: Sequence[Path],
+    skipped: list[str],
+    on_progress: Callable[[int], None] | None = None,
 ) -> tuple[list[Path], Floats32]:
     try:
-        return list(paths), encoder.encode(paths)
+        return list(paths), encoder.encode(paths, on_progress)
     except ImageError as error:
         if len(paths) == 1:
             skipped.append(str(error))

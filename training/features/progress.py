@@ -26,7 +26,7 @@ def progress_bar(title: str, total: int) -> Iterator[Callable[[int], None]]:
                 if console.is_terminal:
                     shown.enter_context(progress)
                 else:
-                    console.out(f"{title}: {done:,} of {total:,} done...", highlight=False)
+                    console.out(f"{title}: {total - done + 1:,} to do.", highlight=False)
             progress.update(progress.task_ids[0], completed=done)
 
         yield show

@@ -32,6 +32,7 @@ def test_a_turned_photograph_opens_upright(tmp_path, suffix):
     assert open_image(path).size == image_size_px(path) == (100, 200)
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 @pytest.mark.parametrize("side_px", [9_000, 12_000, 100_000])
 def test_an_oversized_image_is_refused_from_its_header(tmp_path, side_px):
     content = bytearray(save_image(tmp_path / "a.png").read_bytes())
@@ -49,6 +50,11 @@ def test_other_files_are_refused_by_name(tmp_path, content):
     (tmp_path / "a.jpg").write_bytes(content)
     with pytest.raises(ImageError, match=r"a\.jpg cannot be read"):
         open_image(tmp_path / "a.jpg")
+
+
+def test_a_name_that_is_not_text_is_refused(tmp_path):
+    with pytest.raises(ImageError, match="Rename it"):
+        open_image(tmp_path / "caf\udce9.jpg")
 
 
 def test_images_are_listed_by_class_without_system_files(tmp_path):

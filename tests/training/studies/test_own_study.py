@@ -101,6 +101,14 @@ def test_a_faulty_table_is_refused_with_its_cause(folder, old, new, message):
         with_table(folder, TABLE.replace(old, new))
 
 
+@pytest.mark.parametrize(
+    ("row", "message"), [("w,50,25,0.2", "use duration_s"), ("w,0.5,0.25,200", "Call them x and y")]
+)
+def test_values_in_another_unit_than_their_header_are_refused(folder, row, message):
+    with pytest.raises(GazeshotError, match=message):
+        with_table(folder, f"image,x_px,y_px,duration_ms\n{row}\n")
+
+
 def test_settings_attributes_and_articles(folder):
     (folder / "study.toml").write_text(
         "format_version = 1\n[geometry]\nscreen_px = [1280, 1024]\ndistance_mm = 600\n"

@@ -15,6 +15,7 @@ from gazeshot.training.studies.scanpaths import back_to_back, split_scanpaths
 from gazeshot.training.studies.study import StudyImage
 
 MAX_FIXATION_S = 60.0
+_LONGEST_AT_LEAST_S = 0.01
 _IMAGE = ("image", "image_name", "image_file", "stimulus", "picture")
 _OBSERVER = ("observer", "participant", "subject", "observer_id", "participant_id", "subject_id")
 _TRIAL = ("trial", "trial_id", "trial_index", "trial_number")
@@ -33,6 +34,8 @@ def read_fixations(path: Path, index: ImageIndex) -> list[Trial]:
         raise GazeshotError(f"{path} has no column duration_s or duration_ms. Add one. {_SEE}")
     plausible = (durations_s >= 0) & (durations_s <= MAX_FIXATION_S)
     _check(table, plausible, f"the duration is outside 0 to {MAX_FIXATION_S:g} s. Check the column's unit.")
+    if durations_s.max() < _LONGEST_AT_LEAST_S:
+        raise GazeshotError(f"{path}: no fixation lasts even 10 ms. If they are in seconds, use duration_s.")
     places, shown_px = _places(table, images)
     pupils_mm = table.numbers("pupil_mm") if "pupil_mm" in table.columns else np.full(len(table), np.nan)
     pupils_mm[pupils_mm <= 0] = np.nan  # how trackers mark an unknown pupil
@@ -126,6 +129,10 @@ def _places(table: Table, images: Sequence[StudyImage]) -> tuple[Floats, Floats 
     shown_px = None
     if "x_px" in table.columns:
         places = np.column_stack([_numbers(table, "x_px"), _numbers(table, "y_px")])
+        if np.percentile(np.abs(places), 90) <= 1:
+            raise GazeshotError(
+                f"{table.path}: x_px and y_px look like shares, not pixels. Call them x and y."
+            )
         if any(name in table.columns for name in _RECT):
             corner_px, shown_px = np.hsplit(np.column_stack([_numbers(table, name) for name in _RECT]), 2)
             _check(table, np.all(shown_px >= 1, axis=1), "width_px and height_px must be 1 or more.")
