@@ -21,7 +21,7 @@ from gazeshot.stream.screen import Screen
 
 # A fixation's edges are frames above the first log-odds. It takes a frame below the second to end it.
 _FIXATING = 0.0
-_MOVING = -1.25
+_MOVING = -0.5
 # Whatever the network says, gaze that settles this far from a fixation's mean has left it.
 _REACH_DEG = 2.0
 

@@ -13,7 +13,7 @@ from gazeshot.stream.fixations.jit import Record, floats, part
 FRAME_S = 1 / 300
 MAX_GAP_S = 0.075
 # A frame is judged once this many more have come.
-AHEAD = 14
+AHEAD = 12
 RING = 128
 _SHORTEST_FRAME_S = 0.0026
 _NOISE_MEMORY_S = 0.3
@@ -121,7 +121,8 @@ def _close_frame(frames: Record) -> None:
         last = frames.ring[(frames.end - 1) % RING]
         step_s, step_x, step_y = time_s - last.time_s, x - last.steady_x, y - last.steady_y
         _learn_noise(frames, abs(step_x), abs(step_y), step_s)
-        pieces = int(step_s * (1 / FRAME_S) + 0.45)
+        # Rounding mostly up keeps the wait for `AHEAD` frames short.
+        pieces = int(step_s * (1 / FRAME_S) + 0.7)
         for piece in range(1, pieces):
             rest = 1 - piece / pieces
             _append(frames, time_s - rest * step_s, x - rest * step_x, y - rest * step_y, JOINED)
