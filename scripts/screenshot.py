@@ -17,7 +17,7 @@ from textual.app import App
 
 from gazeshot.inference.process import PipelineProcess
 from gazeshot.inference.settings import PipelineSettings
-from gazeshot.live.plans import demo_plan
+from gazeshot.running.plans import demo_plan
 from gazeshot.tui.app import GazeshotApp
 from gazeshot.tui.drawing.panel import Panel
 from gazeshot.tui.drawing.pictures import QUADRANTS

@@ -39,6 +39,10 @@ class TopBar(LivePanel):
         badges = self._badges(canvas, roomy)
         tabs = [f" {number} {tab.title()} " for number, tab in enumerate(self._tabs, 1)]
         right = canvas.width - sum(width_of((text, 0)) for text, _, _ in badges)
+        if right < sum(map(len, tabs)):
+            tabs = [
+                text if tab == self.active else text[:3] for tab, text in zip(self._tabs, tabs, strict=True)
+            ]
         brand = " ◉ gazeshot " if right >= 12 + sum(map(len, tabs)) else ""
         x = canvas.write(0, 0, (brand, palette.accent + BOLD))
         self._tab_ends = []

@@ -25,6 +25,7 @@ def rich_table(table: Table, *, muted: str = "dim", accent: str = "") -> RichTab
         title=Text(printable(table.title), style="bold"),
         caption=Text(printable(table.caption), style=muted) if table.caption else None,
         box=box.SIMPLE_HEAD,
+        collapse_padding=len(table.columns) > 6,
         header_style=f"bold {accent}",
         border_style=muted,
         title_justify="left",
@@ -32,7 +33,15 @@ def rich_table(table: Table, *, muted: str = "dim", accent: str = "") -> RichTab
     )
     for index, column in enumerate(table.columns):
         is_text = any(isinstance(row[index], str) for row in table.rows)
-        drawn.add_column(Text(printable(column)), justify="left" if is_text else "right", overflow="fold")
+        # Words may wrap, but a number split over two lines would be misread.
+        digits = (
+            None
+            if is_text
+            else max((len(cell_text(row[index], table.decimals)) for row in table.rows), default=1)
+        )
+        drawn.add_column(
+            Text(printable(column)), justify="left" if is_text else "right", overflow="fold", min_width=digits
+        )
     for row in table.rows:
         drawn.add_row(*(Text(cell_text(cell, table.decimals)) for cell in row))
     return drawn

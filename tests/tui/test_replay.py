@@ -69,8 +69,8 @@ async def test_a_monitor_picks_a_stream_and_raises_the_alarm_when_it_stalls():
         async with GazeshotApp(process).run_test() as pilot:
             await first.connected()
             first.look(0.5, 0.5, 1.0)
-            await shown(pilot, first.name, "300 Hz", "Screen", "s Stream", absent=["This image", "Undo"])
-            await shown(pilot, "Stalled", "Check the tracker")
+            await shown(pilot, first.name, "Screen", "s Stream", absent=["This image", "Undo"])
+            await shown(pilot, "Stalled", "Check the tracker", "loss –")
             await pilot.press("s")
             screen = await shown(pilot, "Pick a stream", second.name)
             await pilot.press(

@@ -36,6 +36,7 @@ def compare_results(first: Result, second: Result) -> Result:
         summary={side.lower(): {"id": run.id, **run.summary} for side, run in sides.items()},
         tables=[_differences(first, second), *shared, *alone],
         charts=charts,
+        state="done" if first.state == second.state == "done" else "running",
         notes=[
             *(f"{side} is unfinished." for side, run in sides.items() if run.state != "done"),
             *(f"{side}: {note}" for side, run in sides.items() for note in run.notes if _own(note, sides)),

@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from gazeshot.stream.errors import GazeshotError
 from gazeshot.stream.storage import check_output, replacing
 from gazeshot.training.results.compare import flat_settings
@@ -39,8 +41,9 @@ def export_result(
         plan("table", number, table.title, "csv", partial(export_table, table))
     for number, chart in enumerate(result.charts, 1):
         plan("chart", number, chart.title, "csv", partial(export_table, chart_table(chart)))
+        titled = replace(chart, title=f"{chart.title}: {_source(result)}")
         for suffix in ("png", "svg"):
-            plan("chart", number, chart.title, suffix, partial(export_chart, chart))
+            plan("chart", number, chart.title, suffix, partial(export_chart, titled))
     for number, picture in enumerate(result.pictures, 1):
         if source := picture_path(result, picture):
             plan("picture", number, picture.title, "png", partial(_export_picture, source))
@@ -54,6 +57,12 @@ def export_result(
     for path, write in jobs.items():
         write(path)
     return list(jobs)
+
+
+def _source(result: Result) -> str:
+    """A figure travels alone, so its title says what it is worth."""
+    simulated = result.summary.get("simulated") or "synthetic" in result.study.split(" and ")
+    return result.study + ", simulated" * bool(simulated) + ", unfinished" * (result.state != "done")
 
 
 def _about(result: Result) -> Table:

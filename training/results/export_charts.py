@@ -66,9 +66,9 @@ def save_chart(chart: Chart, path: Path) -> None:
         axes = figure.add_subplot()
         figure.suptitle(textwrap.fill(_plain(chart.title), 76), x=0.01, ha="left", size=10, weight="bold")
         if isinstance(chart, Curves):
-            _legend(axes, _curves(axes, chart))
+            _legend(axes, _curves(axes, chart), loc="upper left", bbox_to_anchor=(1, 1))
         elif isinstance(chart, Bars):
-            _legend(axes, _bars(figure, axes, chart))
+            _legend(figure, _bars(figure, axes, chart), loc="outside lower right", ncols=3)
         else:
             _matrix(figure, axes, chart)
         figure.savefig(path, dpi=300, facecolor="white", metadata={"Date": None})
@@ -83,10 +83,10 @@ def _short(text: str, width: int = 44) -> str:
     return _plain(text if len(text) <= width else text[: width - 1] + "…")
 
 
-def _legend(axes: Axes, entries: Entries) -> None:
+def _legend(owner: Axes | Figure, entries: Entries, **placing: Any) -> None:
     if entries:
         artists = [artist for _, artist in entries]
-        legend = axes.legend(artists, ["-"] * len(entries), loc="upper left", bbox_to_anchor=(1, 1))
+        legend = owner.legend(artists, ["-"] * len(entries), **placing)
         # Given as labels, names that start with an underscore would be left out.
         for text, (name, _) in zip(legend.get_texts(), entries, strict=True):
             text.set_text(textwrap.fill(_plain(name), 26))
@@ -115,7 +115,7 @@ def _curves(axes: Axes, chart: Curves) -> Entries:
 
 def _bars(figure: Figure, axes: Axes, chart: Bars) -> Entries:
     """The bars lie flat, so that long names can be read."""
-    figure.set_figheight(min(1.2 + 0.28 * max(len(chart.values), 3), 60))
+    figure.set_figheight(min(1.4 + 0.28 * max(len(chart.values), 3), 60))
     decimals = decimals_of(chart)
     axes.barh(range(len(chart.values)), list(chart.values.values()), height=0.66, color="#6BAED6")
     for row, (name, value) in enumerate(chart.values.items()):

@@ -31,8 +31,9 @@ class Run(Struct, frozen=True):
 
 
 def list_runs() -> list[Run]:
-    """Newest first. One damaged result does not hide the others."""
-    return [run_of(result_id) for result_id in result_ids()]
+    """Runs in progress, in a steady order, then the rest, newest first. A damaged one hides no other."""
+    runs = map(run_of, result_ids())
+    return sorted(runs, key=lambda run: (0, run.id) if run.state == "running" else (1, ""))
 
 
 def run_of(result_id: str) -> Run:

@@ -49,7 +49,8 @@ class PipelinePane(Container, can_focus=True):
 
     def follow(self, state: LiveState) -> None:
         self.state = state
-        self.set_class(not state.has_model and state.setup is not None, "monitor")
+        # Whether there is a model is known only once a stream is joined, which mostly takes a moment.
+        self.set_class(not state.has_model and (state.setup is not None or len(state.healths) > 8), "monitor")
         self.set_class(len(state.classes) > 3, "many-classes")
         for panel in self._panels:
             panel.follow(state)

@@ -8,6 +8,7 @@ from gazeshot.inference.events import Health
 from gazeshot.tui.live.state import LiveState
 from gazeshot.tui.theme import Tone
 
+_STOPPED = ("searching", "stalled", "lost")
 _LASTING = 6  # health reports in a row; a blink or a hiccup spoils fewer
 
 
@@ -32,7 +33,8 @@ class Reading:
 
 
 def _quality(field: str) -> Callable[[Health], float | None]:
-    return lambda health: getattr(health.quality, field, None)
+    """The last samples' quality says nothing of a stream that has stopped."""
+    return lambda health: None if health.state in _STOPPED else getattr(health.quality, field, None)
 
 
 RATE = Reading("Rate", "", _quality("rate_hz"), "{:.0f} Hz", 1)

@@ -70,7 +70,7 @@ class StimulusPanel(LivePanel):
 
     def _gaze_px(self) -> tuple[float, float] | None:
         state = self.state
-        if state.summary:
+        if state.health is None or state.health.state != "streaming":
             return None
         if state.fixating:  # steadier than the raw sample, so fewer cells change
             return state.fixating.x_px, state.fixating.y_px

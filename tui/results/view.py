@@ -56,9 +56,9 @@ class ResultView(VerticalScroll):
     def _table(self, table: Table, notes: Iterable[str]) -> Part:
         palette, console = palette_of(self.app.theme), self.app.console
         drawn = rich_table(table, muted=css(palette.muted), accent=css(palette.accent))
-        drawn.caption = None
+        drawn.caption, drawn.show_edge, drawn.pad_edge = None, False, False
         width = console.measure(drawn, options=console.options.update_width(1000)).maximum
-        return VerticalGroup(Static(drawn), *self._aside([table.caption, *notes])), width
+        return VerticalGroup(Static(drawn, classes="table"), *self._aside([table.caption, *notes])), width
 
     def _aside(self, lines: Iterable[str]) -> Iterator[Static]:
         if text := "\n".join(printable(line) for line in lines if line):

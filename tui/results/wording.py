@@ -1,12 +1,15 @@
 """A run in words, for the list in the TUI and on the command line."""
 
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from gazeshot.training.results.runs import Run
-from gazeshot.tui.theme import Tone
+
+if TYPE_CHECKING:  # printing a list should not wait for Textual to load
+    from gazeshot.tui.theme import Tone
 
 
-def state_of(run: Run) -> tuple[str, Tone]:
+def state_of(run: Run) -> tuple[str, "Tone"]:
     if run.state == "running":
         return f"► running {run.progress:.0%}{_time_left(run.seconds_left)}", "accent"
     if run.state == "stopped":

@@ -27,6 +27,7 @@ def test_a_result_becomes_tables_charts_and_pictures(tmp_path):
         assert chart.width == 1920
     assert LABELS[2] in ElementTree.parse(paths["chart-2-keep-and-retrain.svg"]).getroot().itertext()
     assert set(LABELS) <= set(ElementTree.parse(paths["chart-3-confusion.svg"]).getroot().itertext())
+    assert "By method: synthetic, simulated" in paths["chart-1-by-method.svg"].read_text(encoding="utf-8")
     assert "picture-1-chosen-crops.png" in paths
 
 
