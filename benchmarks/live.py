@@ -19,8 +19,8 @@ from gazeshot.inference.teaching.gallery import Gallery
 from gazeshot.stream.fixations.methods import detector_settings
 from gazeshot.stream.simulator.session import simulate_recording
 from gazeshot.training.demo import prepare_demo
-from gazeshot.training.studies.catalog import load_study
 from gazeshot.training.studies.study import ImageFeatures, Study, StudyImage
+from gazeshot.training.zeroshot.opening import open_study
 from gazeshot.training.zeroshot.train import train_model
 
 SECONDS = float(os.environ.get("BENCHMARK_SECONDS", 60))
@@ -94,8 +94,8 @@ def eight_streams_lose(recording, settings):
 
 def measure() -> list[Row]:
     keep_lsl_local()
-    study = load_study("synthetic")
-    demo = prepare_demo(study)
+    opened = open_study("synthetic")
+    study, demo = opened.study, prepare_demo(opened)
     settings = PipelineSettings(model=demo.model, images=demo.gallery)
     bare = reading(live_parts.read_bare, demo.recording)
     mne = reading(live_parts.read_mne, demo.recording, seconds=SECONDS / 3)

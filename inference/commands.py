@@ -39,9 +39,10 @@ class UndoTrial(Struct, frozen=True, tag=True):
 
 
 class SaveTaught(Struct, frozen=True, tag=True):
-    """Write the model, with the classes taught so far, to a new file."""
+    """Write the model, with the classes taught so far, to a file."""
 
     path: str
+    overwrite: bool = False
 
 
 class Pause(Struct, frozen=True, tag=True):

@@ -104,6 +104,7 @@ class Prediction(Struct, frozen=True, tag="prediction"):
     ranking: list[Ranked]
     accuracy: float | None
     chance: float
+    few_shot: Ranked | None = None  # if asked for: from gaze together with the images shown so far
 
 
 class Teaching(Struct, frozen=True, tag="teaching"):
@@ -150,6 +151,7 @@ class Summary(Struct, frozen=True, tag="summary", omit_defaults=True):
     chance: float | None = None
     image_accuracy: float | None = None
     gaze_accuracy: float | None = None
+    few_shot_accuracy: float | None = None
 
 
 Event = (

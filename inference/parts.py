@@ -14,13 +14,12 @@ from gazeshot.stream.lsl.watchdog import SourceSettings
 
 def teacher_for(settings: PipelineSettings) -> Teacher | None:
     if settings.model is None:
-        if settings.images is not None:
-            raise GazeshotError("Images are classified only with a model. Pass --model too.")
+        if settings.images is not None or settings.save is not None or settings.few_shot:
+            raise GazeshotError("--images, --save and --few-shot need a model. Pass --model too.")
         return None
     model, images = Model.load(settings.model), settings.images
-    return Teacher(
-        model, gallery_from_folder(images, model.card.encoder) if isinstance(images, Path) else images
-    )
+    gallery = gallery_from_folder(images, model.card.encoder) if isinstance(images, Path) else images
+    return Teacher(model, gallery, few_shot=settings.few_shot)
 
 
 def detector_for(settings: PipelineSettings, teacher: Teacher | None) -> DetectorSettings:

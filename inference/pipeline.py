@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from threadpoolctl import threadpool_limits
 
-from gazeshot.inference.commands import Command
+from gazeshot.inference.commands import Command, SaveTaught
 from gazeshot.inference.events import Event, Health, Prediction, ReplayState, Setup, Summary
 from gazeshot.inference.monitor import Monitor, trace_of
 from gazeshot.inference.parts import detector_for, source_settings, teacher_for
@@ -53,6 +53,7 @@ class Pipeline:
         self._commands: Mailbox[Command] = Mailbox(1000)
         wanted = source_settings(self.settings, self._detector, self._player)
         self._source = LslSource(wanted, lambda: self._player is not None and self._player.held)
+        self._steering = Steering(self._source, self._session, self._player)
         async with AsyncExitStack() as stack:
             # BLAS threads spin between calls, which costs far more than these small products gain.
             stack.enter_context(threadpool_limits(1))
@@ -103,6 +104,9 @@ class Pipeline:
                 await self._process()
                 self._monitor.finish()
                 self._emit([*self._session.finish(), *self._state()])
+                if self.settings.save:
+                    save = SaveTaught(str(self.settings.save), self.settings.overwrite)
+                    self._emit(await self._steering.obey(save))
                 if self._publisher:
                     self._publisher.publish(self._summary())
             self._outbox.put(self._summary(), 0)
@@ -187,10 +191,9 @@ class Pipeline:
             await asyncio.sleep(_HEALTH_S)
 
     async def _obey(self) -> None:
-        steering = Steering(self._source, self._session, self._player)
         while True:
             for command in await self._commands.take():
-                self._emit(await steering.obey(command))
+                self._emit(await self._steering.obey(command))
 
     def _state(self) -> list[Event]:
         watchdog, player, path = self._source.watchdog, self._player, self._source.tap.path

@@ -48,15 +48,20 @@ class Session:
     def summary(self, samples_lost: int = 0, events_dropped: int = 0) -> Summary:
         counts = (self.samples, samples_lost, self.fixations, self.predictions, self.trials)
         summary, teacher = Summary(*counts, self.simulated, events_dropped), self.teacher
-        if teacher is None or not (teacher.board.taught or teacher.gaze_tally.total):
+        if teacher is None:
             return summary
-        accuracy = teacher.board.accuracy() if teacher.board.classes else teacher.image_tally.accuracy
+        accuracy, chance = teacher.image_tally.accuracy, teacher.chance
+        if teacher.board.classes and teacher.board.taught:
+            accuracy = teacher.board.accuracy()
+        elif not teacher.gallery.names:
+            accuracy, chance = teacher.gaze_alone.tally.accuracy, teacher.gaze_alone.chance
         return structs.replace(
             summary,
             accuracy=accuracy,
-            chance=None if accuracy is None else teacher.chance,
+            chance=None if accuracy is None else chance,
             image_accuracy=teacher.image_tally.accuracy,
-            gaze_accuracy=teacher.gaze_tally.accuracy,
+            gaze_accuracy=teacher.gaze_alone.tally.accuracy,
+            few_shot_accuracy=teacher.few_shot.tally.accuracy if teacher.few_shot else None,
         )
 
     def _apply(self, updates: list[TrialUpdate]) -> list[Event]:
@@ -70,7 +75,7 @@ class Session:
                     events.append(self._started(update))
                     events += teacher.open(update) if teacher else ()
                 case Grew():
-                    events += teacher.grow(update) if teacher else ()
+                    events += [*teacher.gaze_alone.predict(update), *teacher.grow(update)] if teacher else ()
                 case Closed(opened, trial):
                     self.trials += not opened.discard
                     events.append(
@@ -84,7 +89,8 @@ class Session:
 
     def _started(self, update: Opened) -> TrialStarted:
         opened, trial = update.open, update.open.trial()
-        path = self.teacher.image_path(trial.image) if self.teacher else None
+        row = self.teacher.gallery.row_of(trial.image) if self.teacher else None
+        path = self.teacher.gallery.paths[row] if self.teacher and row is not None else None
         shown = (trial.image, trial.label, trial.observer, opened.rect_px, str(path) if path else None)
         return TrialStarted(opened.number, opened.start_s, *shown)
 

@@ -20,6 +20,8 @@ class PipelineSettings:
     method: str | None = None  # a model brings its own detector
     model: Path | None = None
     images: "Path | Gallery | None" = None
+    few_shot: bool = False
+    save: Path | None = None  # where the taught classes go at the end
     record: Path | None = None
     overwrite: bool = False
     mqtt: str | None = None

@@ -53,8 +53,8 @@ class Steering:
                     teaching,
                     Status("trial_undone", "info", f"The last trial of {teaching.label!r} is undone."),
                 ]
-            case commands.SaveTaught(path):
-                return [self._save(Path(path).expanduser())]
+            case commands.SaveTaught(path, overwrite):
+                return [self._save(Path(path).expanduser(), overwrite)]
             case commands.Pause(paused):
                 self._player.paused = paused
             case commands.Step():
@@ -63,10 +63,10 @@ class Steering:
                 self._player.set_speed(speed)
         return []
 
-    def _save(self, path: Path) -> Status:
+    def _save(self, path: Path, overwrite: bool) -> Status:
         if not self._teacher.book.labels:
             raise GazeshotError("No class has been taught yet, so there is nothing to save.")
-        check_output(path, overwrite=False)
+        check_output(path, overwrite=overwrite)
         self._teacher.book.save(path)
         return Status("taught_saved", "info", f"The taught classes are saved in {path}.")
 

@@ -12,15 +12,16 @@ from gazeshot.inference.model.card import ModelCard
 from gazeshot.inference.model.model import Model
 from gazeshot.inference.teaching.gallery import Gallery
 from gazeshot.stream.errors import GazeshotError
-from gazeshot.stream.fixations.methods import DetectorSettings, detector_settings
 from gazeshot.stream.recording import Recording
 from gazeshot.stream.simulator.session import simulate_recording
 from gazeshot.stream.storage import cache_folder
 from gazeshot.stream.trials.offline import trials_of
 from gazeshot.stream.trials.trial import Trial
-from gazeshot.training.features.extract import features_for_model, image_features
-from gazeshot.training.studies.study import ImageFeatures, Study
-from gazeshot.training.studies.subset import with_image_files
+from gazeshot.training.features.extract import features_for_model
+from gazeshot.training.studies.study import ImageFeatures, Split, Study
+from gazeshot.training.zeroshot.evaluation.controls import split_controls
+from gazeshot.training.zeroshot.opening import OpenStudy
+from gazeshot.training.zeroshot.splits import usual_splits
 from gazeshot.training.zeroshot.train import train_model
 
 
@@ -34,20 +35,20 @@ class Demo:
 
 
 def prepare_demo(
-    study: Study,
+    opened: OpenStudy,
     *,
     model: Path | None = None,
     split: int = 0,
     seed: int = 0,
     announce: Callable[[str], None] = lambda _: None,
 ) -> Demo:
-    if study.features is None:
-        study = with_image_files(study)
+    study, controls = opened.study, {}
     if model is None:
-        features = image_features(study)
-        unseen = _test_classes(study, split)
+        features, classes = opened.features, _numbered_split(study, split)
+        unseen = {study.classes[index] for index in classes.test}
         announce(f"Training on {len(study.classes) - len(unseen)} classes; {len(unseen)} stay unseen.")
-        model = _train(study, features, unseen, split, seed)
+        model = _train(opened, unseen, split, seed)
+        controls = split_controls(study, features, classes, seed)
     else:
         card = Model.load(model).card
         features = _features_for(study, card)
@@ -71,13 +72,11 @@ def prepare_demo(
             "The gaze cannot be linked to its images, so each trial shows another image of its class."
         )
     recording = simulate_recording(trials, study.screen, seed=seed + 1)
-    return Demo(model, gallery, recording, (*notes, *(() if study.simulated else study.notes)), {})
+    return Demo(model, gallery, recording, (*notes, *(() if study.simulated else study.notes)), controls)
 
 
 def gallery_for(study: Study, card: ModelCard) -> Gallery:
     """All of a study's images, as a model takes them."""
-    if study.features is None:
-        study = with_image_files(study)
     return _gallery(study, _features_for(study, card), set(study.classes))
 
 
@@ -90,18 +89,18 @@ def _features_for(study: Study, card: ModelCard) -> ImageFeatures:
     return features_for_model(study, card.encoder)
 
 
-def _test_classes(study: Study, split: int) -> set[str]:
-    splits = study.splits
-    if split >= len(splits):
+def _numbered_split(study: Study, number: int) -> Split:
+    splits = usual_splits(study)
+    if number >= len(splits):
         raise GazeshotError(
             f"{study.name} has {len(splits)} splits. Give --split from 0 to {len(splits) - 1}."
         )
-    return {study.classes[index] for index in splits[split].test}
+    return splits[number]
 
 
-def _train(study: Study, features: ImageFeatures, unseen: set[str], split: int, seed: int) -> Path:
+def _train(opened: OpenStudy, unseen: set[str], split: int, seed: int) -> Path:
     """Train on what the live detector makes of the seen classes' trials, so that the two cannot differ."""
-    detector = _detector(study)
+    study, features, detector = opened.study, opened.features, opened.detector
     trials = [trial for trial in study.trials if trial.label not in unseen]
     redetected = trials_of(simulate_recording(trials, study.screen, seed=seed), detector)
     path = cache_folder() / "demo" / f"{re.sub(r'[^A-Za-z0-9-]', '_', study.name)}-{split}-{seed}.onnx"
@@ -110,10 +109,6 @@ def _train(study: Study, features: ImageFeatures, unseen: set[str], split: int, 
         replace(study, trials=tuple(redetected)), features, path, seen=seen, detector=detector, seed=seed
     )
     return path
-
-
-def _detector(study: Study) -> DetectorSettings:
-    return detector_settings("idt-paper" if study.name in ("cub-vw", "cub-vwsw", "pets") else None)
 
 
 def _gallery(study: Study, features: ImageFeatures, labels: set[str]) -> Gallery:

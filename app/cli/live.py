@@ -19,6 +19,12 @@ Record = Annotated[Path | None, typer.Option(metavar="F.xdf", help="Store the ga
 Mqtt = Annotated[
     str | None, typer.Option(metavar="URL", help="Publish events, but no raw gaze, to a broker.")
 ]
+FewShot = Annotated[
+    bool, typer.Option("--few-shot", help="Also predict from gaze with the images shown, reported apart.")
+]
+Save = Annotated[
+    Path | None, typer.Option(metavar="M.onnx", help="At the end, save the model with its taught classes.")
+]
 Station = Annotated[str | None, typer.Option(metavar="NAME", help="This station's name in MQTT topics.")]
 
 
@@ -44,6 +50,8 @@ def demo(
     ] = None,
     split: Annotated[int, typer.Option(min=0, metavar="N", help="Which split's test classes to teach.")] = 0,
     seed: options.Seed = 0,
+    few_shot: FewShot = False,
+    save: Save = None,
     duration: Duration = None,
     record: Record = None,
     overwrite: options.Overwrite = False,
@@ -52,12 +60,14 @@ def demo(
 ) -> None:
     """Watch unseen classes being learnt from gaze, over real LSL."""
     from gazeshot.inference.settings import PipelineSettings
-    from gazeshot.live.front import run_live
-    from gazeshot.live.plans import demo_plan
+    from gazeshot.running.front import run_live
+    from gazeshot.running.plans import demo_plan
 
     settings = PipelineSettings(
         model=model,
         speed=_speed(speed),
+        few_shot=few_shot,
+        save=save,
         duration_s=duration,
         record=record,
         overwrite=overwrite,
@@ -80,6 +90,8 @@ def live(
     overwrite: options.Overwrite = False,
     mqtt: Mqtt = None,
     station: Station = None,
+    few_shot: FewShot = False,
+    save: Save = None,
     duration: Duration = None,
     wait: Annotated[float, typer.Option(min=0, metavar="S", help="How long to look for the stream.")] = 8.0,
     headless: Headless = False,
@@ -96,8 +108,8 @@ def live(
 ) -> None:
     """Monitor, record and predict on a live gaze stream."""
     from gazeshot.inference.settings import PipelineSettings
-    from gazeshot.live.front import run_live
-    from gazeshot.live.plans import live_plan
+    from gazeshot.running.front import run_live
+    from gazeshot.running.plans import live_plan
 
     settings = PipelineSettings(
         stream=stream,
@@ -110,6 +122,8 @@ def live(
         overwrite=overwrite,
         mqtt=mqtt,
         station=station,
+        few_shot=few_shot,
+        save=save,
         duration_s=duration,
         wait_s=wait,
         speed=_speed(speed),

@@ -23,7 +23,7 @@ def print_table(table: "Table") -> None:
 
     from gazeshot.tui.tables import rich_table
 
-    Console().print(rich_table(table))
+    Console(width=None if sys.stdout.isatty() else 250).print(rich_table(table))
 
 
 def print_result(result: "Result", *, as_json: bool) -> None:

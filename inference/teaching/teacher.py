@@ -1,132 +1,112 @@
-"""The two live predictions: teaching, and gaze alone."""
+"""Teaches classes from trials as they happen, and scores the images again after each fixation."""
 
-from collections import Counter, deque
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Literal
+from collections import deque
+from dataclasses import replace
 
 import numpy as np
 
-from gazeshot.inference.events import Classes, Event, Prediction, Ranked, RankedImage, TaughtClass, Teaching
+from gazeshot.inference.events import Classes, Event, Prediction, RankedImage, TaughtClass, Teaching
 from gazeshot.inference.model.classbook import ClassBook
 from gazeshot.inference.model.model import Model
+from gazeshot.inference.teaching.few_shot import FewShot
 from gazeshot.inference.teaching.gallery import Gallery
+from gazeshot.inference.teaching.gaze_alone import GazeAlone
+from gazeshot.inference.teaching.ranking import Tally, ranking_of
 from gazeshot.inference.teaching.scoreboard import Scoreboard
-from gazeshot.stream.arrays import Floats
 from gazeshot.stream.embeddings.features import gaze_features
 from gazeshot.stream.errors import GazeshotError
 from gazeshot.stream.events import Status
 from gazeshot.stream.trials.tracker import Closed, Grew, Opened
-from gazeshot.stream.trials.trial import Trial
+from gazeshot.stream.trials.trial import UNNAMED_OBSERVER, Trial
 
 MAX_CLASSES = 2000
-_RANKED = 10
 _BEST_IMAGES = 6
 _UNDO_DEPTH = 1000
 _SCANPATH_ROWS = 64
 
 
-@dataclass
-class Tally:
-    right: int = 0
-    total: int = 0
-
-    def count(self, is_right: bool) -> None:
-        self.right += is_right
-        self.total += 1
-
-    @property
-    def accuracy(self) -> float | None:
-        return 100 * self.right / self.total if self.total else None
-
-
 class Teacher:
-    def __init__(self, model: Model, gallery: Gallery | None) -> None:
-        self.model = model
-        self.book = ClassBook(model)
-        self.image_tally, self.gaze_tally = Tally(), Tally()
+    def __init__(self, model: Model, gallery: Gallery | None, *, few_shot: bool = False) -> None:
+        self.model, self.book = model, ClassBook(model)
+        self.gallery = gallery = gallery or Gallery.empty(model.card)
+        gallery.check_fit(model.card)
         self.notes: list[str] = []
-        self.changed = True
-        self._gallery = gallery = gallery or self._no_gallery()
-        self._check_fit(gallery)
         self._seen = set(model.card.seen_classes)
-        if gallery.names and self._seen.issuperset(gallery.labels):
-            self.notes.append(
-                "The model was trained on these classes, so its accuracy here is not zero-shot."
-            )
+        if not gallery.names:
+            self.notes.append("Without --images, gaze alone chooses among the classes that training saw.")
+        elif self._seen.issuperset(gallery.labels):
+            self.notes.append("The model was trained on these classes: its accuracy here is not zero-shot.")
             self._seen = set()
         self._codes = model.image_codes(gallery.features)
-        self._rows = {name: row for row, name in enumerate(gallery.names)}
-        file_names = Counter(_file_name(name) for name in gallery.names)
-        for name, row in list(self._rows.items()):
-            if file_names[_file_name(name)] == 1:
-                self._rows.setdefault(_file_name(name), row)
         self._unseen_rows = [row for row, label in enumerate(gallery.labels) if label not in self._seen]
-        self.board = Scoreboard(
-            self._codes[self._unseen_rows], [gallery.labels[r] for r in self._unseen_rows]
+        labels = [gallery.labels[row] for row in self._unseen_rows]
+        self.board = Scoreboard(self._codes[self._unseen_rows], labels)
+        self.gaze_alone = (
+            GazeAlone(model, self.book, self.board.classes, self.board.class_means())
+            if gallery.names
+            else GazeAlone(
+                model, self.book, model.card.seen_classes, model.image_codes(model.seen_class_features)
+            )
         )
-        self._class_means = self.board.class_means()
-        self._candidates = dict.fromkeys([*self.board.classes, *self.book.labels])
+        self.few_shot = FewShot(self.book, gallery) if few_shot else None
+        self.image_tally = Tally()
+        taught = [label for label in self.book.labels if label not in self._seen]
+        self._candidates = dict.fromkeys([*self.board.classes, *taught])
+        self._trials_taught = sum(map(self.book.trial_count, taught))
+        self._observers = set(model.card.observers)
         self._added_label: str | None = None
         self._history: deque[Trial] = deque(maxlen=_UNDO_DEPTH)
-        self._trials_taught = sum(map(self.book.trial_count, self.book.labels))
-        self._guesses: dict[int, str] = {}
         self._rescore(None)
 
     @property
     def chance(self) -> float:
         return 100 / max(len(self._candidates), 1)
 
-    def image_path(self, image: str) -> Path | None:
-        row = self._row(image)
-        return None if row is None else self._gallery.paths[row]
-
     def open(self, update: Opened) -> list[Event]:
         """Classify the trial's image, before its gaze or its label is used."""
-        marker, row = update.open.marker, self._row(update.open.marker.image)
-        if row is None and self._gallery.names:
+        opened, marker = update.open, update.open.marker
+        events, row = self._greet(marker.observer or UNNAMED_OBSERVER), self.gallery.row_of(marker.image)
+        if row is None and self.gallery.names:
             message = f"A marker names {marker.image!r}, which is not among the images. Check --images."
-            return [Status("unknown_image", "warning", message)]
-        if row is None or not self.board.taught or marker.label in self._seen:
-            return []
+            events.append(Status("unknown_image", "warning", message))
+        taught = self.board.taught
+        if row is None or not taught or marker.label in self._seen:
+            return events
         # A class that is not yet taught cannot be ruled out, so it keeps its share of chance.
-        share = len(self.board.taught) / len(self._candidates)
-        confidences = share * self.model.confidences(self._class_codes @ self._codes[row])
-        ranking = _ranking(self.board.taught, confidences)
+        share = len(taught) / len(self._candidates)
+        ranking = ranking_of(taught, share * self.model.confidences(self._class_codes @ self._codes[row]))
         if marker.label is not None:
             self.image_tally.count(ranking[0].label == marker.label)
-        return [self._prediction("image", update, update.open.start_s, ranking)]
+        with_images = self.few_shot.predict(row, marker.label, taught) if self.few_shot else None
+        scored = (ranking[0].label, ranking, self.image_tally.accuracy, self.chance, with_images)
+        return [
+            *events,
+            Prediction("image", opened.number, opened.start_s, marker.image, marker.label, *scored),
+        ]
 
     def grow(self, update: Grew) -> list[Event]:
-        events: list[Event] = []
         trial = self._labelled(update.trial)
-        if len(self._class_means) > 1 and trial.label not in self._seen:
-            code = self.model.class_codes(self.book.scanpath_embedding(update.trial)[None])[0]
-            ranking = _ranking(self.board.classes, self.model.confidences(self._class_means @ code))
-            self._guesses[update.open.number] = ranking[0].label
-            events.append(self._prediction("gaze", update, update.time_s, ranking))
-        if self._admits(trial.label):
-            events.append(self._teach(trial.label or "", update.time_s, trial))
-        return events
+        return [self._teach(trial.label or "", update.time_s, trial)] if self._admits(trial.label) else []
 
     def close(self, update: Closed) -> list[Event]:
-        trial, guess = self._labelled(update.trial), self._guesses.pop(update.open.number, None)
-        if not update.open.discard and guess is not None and update.trial.label is not None:
-            self.gaze_tally.count(guess == update.trial.label)
-        teaches = self._admits(trial.label)
-        if (teaches or trial.label in self._seen) and not update.open.discard and len(trial.fixations):
-            self.book.add(trial)
-            self._history.append(trial)
-            self._trials_taught += teaches
-        if teaches or trial.label in self._seen:
-            return [self._teach(trial.label or "", update.open.end_s, None)]
-        if trial.label is not None:
+        self.gaze_alone.close(update)
+        trial = self._labelled(update.trial)
+        if trial.label is None:
+            return []
+        is_warm_up = trial.label in self._seen
+        if not is_warm_up and not self._admits(trial.label):
             return [
                 Status(
-                    "bad_marker", "warning", f"{trial.label!r} is past the limit of {MAX_CLASSES} classes."
+                    "bad_marker", "warning", f"{trial.label!r} is over the limit of {MAX_CLASSES} classes."
                 )
             ]
-        return []
+        if not update.open.discard and len(trial.fixations):
+            self.book.add(trial)
+            self._history.append(trial)
+            self._trials_taught += not is_warm_up
+            if self.few_shot and not is_warm_up and (row := self.gallery.row_of(trial.image)) is not None:
+                self.few_shot.show(row, trial.label)
+        return [self._teach(trial.label, update.open.end_s, None)]
 
     def add_class(self, label: str) -> None:
         if not label.strip() or not self._admits(label):
@@ -162,35 +142,29 @@ class Teacher:
 
     def _best_images(self, label: str) -> list[RankedImage]:
         rows = [self._unseen_rows[image] for image in self.board.best_images(label, _BEST_IMAGES)]
-        names, labels, paths = self._gallery.names, self._gallery.labels, self._gallery.paths
+        names, labels, paths = self.gallery.names, self.gallery.labels, self.gallery.paths
         return [RankedImage(names[row], labels[row], str(paths[row] or "") or None) for row in rows]
+
+    def _greet(self, observer: str) -> list[Event]:
+        if observer in self._observers or len(self._observers) > MAX_CLASSES:
+            return []
+        self._observers.add(observer)
+        message = f"The model has not met {observer!r}. Trials of its seen classes adapt it to their gaze."
+        return [Status("new_observer", "warning", message)]
 
     def _teach(self, label: str, time_s: float, open_trial: Trial | None) -> Teaching:
         self._rescore(open_trial)
-        scanpath = np.empty(0) if open_trial is None else gaze_features(open_trial.fixations)[:_SCANPATH_ROWS]
-        accuracy = self.board.accuracy()
-        return Teaching(
-            time_s, label, self._trials_taught, accuracy, self.chance, np.nan_to_num(scanpath).tolist()
-        )
+        scanpath = [] if open_trial is None else gaze_features(open_trial.fixations)[:_SCANPATH_ROWS].tolist()
+        return Teaching(time_s, label, self._trials_taught, self.board.accuracy(), self.chance, scanpath)
 
     def _rescore(self, open_trial: Trial | None) -> None:
         labels, embeddings = self.book.embeddings(open_trial)
         if not self._seen.isdisjoint(labels):
-            unseen = [row for row, label in enumerate(labels) if label not in self._seen]
-            labels, embeddings = [labels[row] for row in unseen], embeddings[unseen]
+            unseen = np.array([label not in self._seen for label in labels])
+            labels, embeddings = [label for label in labels if label not in self._seen], embeddings[unseen]
         self._class_codes = self.model.class_codes(embeddings)
         self.board.update(labels, self._class_codes)
         self.changed = True
-
-    def _prediction(
-        self, mode: Literal["image", "gaze"], update: Opened | Grew, time_s: float, ranking: list[Ranked]
-    ) -> Prediction:
-        number, marker = update.open.number, update.open.marker
-        accuracy = (self.image_tally if mode == "image" else self.gaze_tally).accuracy
-        chance = self.chance if mode == "image" else 100 / len(self._class_means)
-        return Prediction(
-            mode, number, time_s, marker.image, marker.label, ranking[0].label, ranking, accuracy, chance
-        )
 
     def _admits(self, label: str | None) -> bool:
         """Whether a label can be taught. A new one becomes a candidate."""
@@ -202,27 +176,3 @@ class Teacher:
 
     def _labelled(self, trial: Trial) -> Trial:
         return replace(trial, label=self._added_label) if trial.label is None else trial
-
-    def _row(self, image: str) -> int | None:
-        return self._rows.get(image.replace("\\", "/"), self._rows.get(_file_name(image)))
-
-    def _no_gallery(self) -> Gallery:
-        card = self.model.card
-        return Gallery((), (), (), np.empty((0, card.feature_size), np.float32), card.encoder)
-
-    def _check_fit(self, gallery: Gallery) -> None:
-        card = self.model.card
-        if gallery.encoder != card.encoder or gallery.features.shape[1] != card.feature_size:
-            raise GazeshotError(
-                f"The model does not fit these images: it was trained on {card.encoder!r} features, and they "
-                f"have {gallery.encoder!r} features. Train a model on this study with `gazeshot train`."
-            )
-
-
-def _file_name(image: str) -> str:
-    return image.replace("\\", "/").rpartition("/")[2]
-
-
-def _ranking(labels: list[str], confidences: Floats) -> list[Ranked]:
-    order = np.argsort(-confidences, kind="stable")[:_RANKED].tolist()
-    return [Ranked(labels[row], round(float(confidences[row]), 6)) for row in order]

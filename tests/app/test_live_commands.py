@@ -35,7 +35,9 @@ def read_until(process, wanted):
 @pytest.fixture(scope="module")
 def demo_run(tmp_path_factory):
     path = tmp_path_factory.mktemp("demo") / "demo.xdf"
-    done = run_cli("demo", "--headless", "--speed", "max", "--record", path)
+    done = run_cli(
+        "demo", "--headless", "--speed", "max", "--record", path, "--save", path.with_suffix(".onnx")
+    )
     return lines_of(done.stdout), done.stderr, path
 
 
@@ -50,6 +52,14 @@ def test_the_demo_learns_unseen_classes_and_says_that_it_is_simulated(demo_run):
     assert of_type(lines, "teaching")[0]["accuracy"] == pytest.approx(summary["chance"])
     assert summary["accuracy"] > 2 * summary["chance"]
     assert "Simulated" in messages
+
+
+def test_what_was_taught_sorts_a_folder(demo_run):
+    gallery = short_demo().gallery
+    done = run_cli("predict", demo_run[2].with_suffix(".onnx"), *gallery.paths, "--json")
+    predicted = [prediction["class"] for prediction in json.loads(done.stdout)["predictions"]]
+    right = sum(guess == label for guess, label in zip(predicted, gallery.labels, strict=True))
+    assert 100 * right / len(predicted) == pytest.approx(demo_run[0][-1]["accuracy"])
 
 
 def test_a_replay_in_another_process_gives_the_demos_predictions(demo_run):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec import structs
 
 from gazeshot.inference import commands
 from gazeshot.inference.events import (
@@ -152,6 +153,24 @@ def test_an_error_in_the_pipelines_process_reaches_the_caller(tmp_path):
     (tmp_path / "bad.onnx").write_bytes(b"not a model")
     with pytest.raises(GazeshotError, match=r"bad\.onnx"):
         PipelineProcess(demo_settings(model=tmp_path / "bad.onnx")).__enter__()
+
+
+def test_few_shot_is_reported_apart_and_changes_no_zero_shot_figure():
+    demo = short_demo()
+    teacher = Teacher(Model.load(demo.model), demo.gallery, few_shot=True)
+    *events, summary = run_offline(demo.recording, teacher.model.card.detector, teacher)
+    scored = [event.image for event in events if isinstance(event, Prediction) and event.few_shot]
+    assert len(scored) == len(set(scored)) > 20
+    assert summary.few_shot_accuracy > summary.chance
+    assert structs.replace(summary, few_shot_accuracy=None) == offline(demo.recording)[-1]
+
+
+def test_a_stranger_is_pointed_out_once():
+    recording = short_demo().recording
+    known = parse_marker(recording.markers[0].text).observer
+    markers = tuple(Marker(one.time_s, one.text.replace(known, "guest")) for one in recording.markers)
+    statuses = [event for event in offline(replace(recording, markers=markers)) if isinstance(event, Status)]
+    assert [status.code for status in statuses] == ["new_observer"]
 
 
 def test_images_from_another_encoder_are_refused():

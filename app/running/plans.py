@@ -10,10 +10,10 @@ from gazeshot.inference.settings import PipelineSettings
 def demo_plan(study_name: str, split: int, seed: int, settings: PipelineSettings) -> PipelineSettings:
     from gazeshot.stream.lsl.library import keep_discovery_local
     from gazeshot.training.demo import prepare_demo
-    from gazeshot.training.studies.catalog import load_study
+    from gazeshot.training.zeroshot.opening import open_study
 
     keep_discovery_local()
-    demo = prepare_demo(load_study(study_name), model=settings.model, split=split, seed=seed, announce=say)
+    demo = prepare_demo(open_study(study_name), model=settings.model, split=split, seed=seed, announce=say)
     return replace(
         settings,
         model=demo.model,
@@ -34,6 +34,6 @@ def live_plan(images: str | Path | None, replay: Path | None, settings: Pipeline
         return replace(settings, images=None if images is None else Path(images))
     from gazeshot.inference.model.model import Model
     from gazeshot.training.demo import gallery_for
-    from gazeshot.training.studies.catalog import load_study
+    from gazeshot.training.zeroshot.opening import open_study
 
-    return replace(settings, images=gallery_for(load_study(images), Model.load(settings.model).card))
+    return replace(settings, images=gallery_for(open_study(images).study, Model.load(settings.model).card))

@@ -21,8 +21,8 @@ Planner = Callable[[PipelineSettings], PipelineSettings]
 
 def run_live(plan: Planner, settings: PipelineSettings, *, headless: bool) -> None:
     """`plan` does the slow preparation, in whichever process runs the pipeline."""
-    if settings.record:
-        check_output(settings.record, overwrite=settings.overwrite)
+    for output in filter(None, (settings.record, settings.save)):
+        check_output(output, overwrite=settings.overwrite)
     if headless or not sys.stdout.isatty():
         asyncio.run(_write_lines(plan(settings)))
     else:
@@ -64,7 +64,9 @@ def _write(events: list[Event]) -> None:
     for event in events:
         if isinstance(event, Setup):
             say(*event.notes)
-        elif isinstance(event, Status) and (event.level != "info" or event.code.startswith(("rec", "mqtt"))):
+        elif isinstance(event, Status) and (
+            event.level != "info" or event.code.startswith(("rec", "mqtt", "taught"))
+        ):
             say(event.message)
 
 

@@ -1,1 +1,0 @@
-"""Live runs as the command line starts them."""

@@ -1,0 +1,1 @@
+"""Starting a live run: its preparation, and what stands in front of it."""
