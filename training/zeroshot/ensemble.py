@@ -12,11 +12,15 @@ from gazeshot.inference.model.tally import Tally
 from gazeshot.inference.model.view_space import ViewSpace, view_kernels
 from gazeshot.inference.model.weights import Weights
 from gazeshot.stream.arrays import Floats
+from gazeshot.stream.embeddings.views import VIEW_SIZES
 from gazeshot.training.zeroshot.seen import SeenImages
 from gazeshot.training.zeroshot.sources import Source
 
 _GAZE_RIDGE, _OTHER_RIDGE = 1.0, 0.5
 _VIEW_SHARPNESS, _SOURCE_SHARPNESS = 3.0, 1.0
+# Few seen classes cannot tell the views apart, so the two that are the paper's GFS start ahead.
+_FAVOUR_CLASSES, _FAVOURS = (12, 18), (4.0, 1.0)
+_IS_FAVOURED = np.isin(list(VIEW_SIZES), ("sequence", "route"))
 # The Gaussian kernel needs many seen classes: its share grows from none to most between these counts.
 _CURVED_CLASSES, _CURVED_SHARES = (16, 34), (0.0, 0.9)
 _ENOUGH_OF_USUAL_TRIALS = 0.6
@@ -88,6 +92,9 @@ def _fit_space(tally: Tally, source: Source, seen: SeenImages) -> tuple[ViewSpac
     residuals /= residuals.diagonal(axis1=1, axis2=2)[:, None]
     errors = (residuals * (seen.prototype_gram @ residuals)).sum(axis=(1, 2))
     weights = _shares(np.where(varies | ~varies.any(), errors, np.inf), _VIEW_SHARPNESS, classes)
+    if len(weights) == len(_IS_FAVOURED):
+        weights[_IS_FAVOURED] *= np.interp(classes, _FAVOUR_CLASSES, _FAVOURS)
+        weights /= weights.sum()
     joint = (weights[:, None, None] * residuals).sum(axis=0)
 
     counts = np.sort(tally.counts[tally.counts > 0])

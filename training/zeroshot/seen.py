@@ -8,8 +8,9 @@ from gazeshot.stream.arrays import Floats, Floats32, Ints
 from gazeshot.stream.errors import GazeshotError
 from gazeshot.training.zeroshot.sgd import Descent
 
-_WITHIN_WHITENING = 30.0
-_BETWEEN_WHITENING = 1.0
+# A covariance is trusted more as its sample grows: of images within classes, and of the classes.
+_WITHIN_IMAGES, _WITHIN_WHITENING = (300, 1200), (10.0, 40.0)
+_BETWEEN_CLASSES, _BETWEEN_WHITENING = (12, 30), (0.3, 2.0)
 
 
 class SeenImages:
@@ -43,16 +44,16 @@ class SeenImages:
     def prototypes(self) -> Floats:
         """The class means as columns, under a metric that plays down the directions of most variance."""
         residuals, means = self.residuals, self.class_means.T
-        strength = _WITHIN_WHITENING / max(float(np.square(residuals).sum()), 1e-6)
+        strength = np.interp(len(residuals), _WITHIN_IMAGES, _WITHIN_WHITENING)
+        strength /= max(float(np.square(residuals).sum()), 1e-6)
         if len(residuals) < residuals.shape[1]:
             inner = np.eye(len(residuals)) / strength + residuals @ residuals.T
             within = means - residuals.T @ np.linalg.solve(inner, residuals @ means)
         else:
             within = np.linalg.solve(np.eye(len(means)) + strength * (residuals.T @ residuals), means)
         gram = self.class_means @ within
-        between = within @ np.linalg.inv(
-            np.eye(len(gram)) + _BETWEEN_WHITENING * gram / gram.diagonal().mean()
-        )
+        strength = np.interp(len(gram), _BETWEEN_CLASSES, _BETWEEN_WHITENING) / gram.diagonal().mean()
+        between = within @ np.linalg.inv(np.eye(len(gram)) + strength * gram)
         prototypes: Floats = between / (self.class_means * between.T).sum(axis=1).mean()
         return prototypes
 
