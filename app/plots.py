@@ -23,7 +23,7 @@ def inspection_figure(inspection: Inspection, title: str) -> Figure:
         width_ratios=(1.7, 1, 1),
     )
     summary = inspection.summary
-    figure.suptitle(f"{title} ({summary.format}{', simulated' * summary.simulated})", parse_math=False)
+    figure.suptitle(f"{title}: {summary.format}{', simulated' * summary.simulated}", parse_math=False)
     _trace(axes["trace"], inspection)
     _tracked(axes["tracked"], inspection)
     axes["tracked"].sharex(axes["trace"])

@@ -81,9 +81,9 @@ def why_no_fixations(recording: Recording) -> str:
     if quality.rate_hz is None or len(recording.samples) / quality.rate_hz < 0.2:
         cause = "the recording is under 0.2 s long. Check the unit of its times"
     elif quality.loss_percent > 50:
-        cause = f"gaze is lost {quality.loss_percent:.0f}% of the time. Check the tracking, and the validity columns"
+        cause = f"gaze is lost {quality.loss_percent:.0f}% of the time. Check the tracking"
     elif quality.rate_hz < 25:
         cause = f"{quality.rate_hz:.3g} samples a second are too few. Check the unit of the times"
     else:
-        cause = "gaze never rests. Check the units and the screen's geometry with: gazeshot inspect FILE --plot F.png"
+        cause = "gaze never rests. Check the units and the geometry with gazeshot inspect --plot"
     return f"No fixations were found: {cause}."

@@ -10,6 +10,7 @@ from gazeshot.stream.samples import LEFT_X, RIGHT_X, Samples
 from gazeshot.stream.screen import Screen
 
 PRECISION_WINDOW_S = 0.2
+_SACCADE_FACTOR = 4  # a window that spreads this much more than the calmest tenth holds a saccade
 _NEIGHBOURS = 16  # stamps that are late or come in bursts catch up within this many samples
 
 
@@ -84,7 +85,7 @@ def _usual_step_s(steps_s: Floats) -> float:
 
 
 def _precision_deg(samples: Samples, screen: Screen, period_s: float) -> tuple[float | None, float | None]:
-    """Medians over short windows, most of which lie within a fixation."""
+    """Medians over the short windows that hold no saccade."""
     size = max(round(PRECISION_WINDOW_S / period_s), 3)
     count = len(samples) // size
     if not count:
@@ -98,4 +99,5 @@ def _precision_deg(samples: Samples, screen: Screen, period_s: float) -> tuple[f
         return None, None
     rms_deg = np.sqrt(np.nanmean(squares[usable], axis=1))
     sd_deg = np.sqrt(np.nanvar(windows_deg[:, usable], axis=2).sum(axis=0))
-    return float(np.median(rms_deg)), float(np.median(sd_deg))
+    still = sd_deg <= _SACCADE_FACTOR * np.partition(sd_deg, len(sd_deg) // 10)[len(sd_deg) // 10]
+    return float(np.median(rms_deg[still])), float(np.median(sd_deg[still]))

@@ -64,7 +64,7 @@ def read_bids(path: Path, geometry: Geometry, choices: Choices) -> Recording:
     origin = _ORIGINS.get(shown.screen_origin or ("", ""))
     if shown.screen_origin and not origin and not choices.origin:
         raise GazeshotError(
-            f"{path} counts from the screen's {' '.join(shown.screen_origin)}, which leaves the direction of y open. "
+            f"{path} counts from {' '.join(shown.screen_origin)}, which leaves the direction of y open. "
             "Pass --channels origin=centre-up (y up) or origin=centre (y down)."
         )
     if "timestamp" not in physio.columns and not choices.rate_hz and (physio.sampling_frequency or 0) >= 1:

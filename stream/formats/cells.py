@@ -23,10 +23,25 @@ def looks_numeric(cell: str) -> bool:
     return _NUMBER.fullmatch(cell.strip()) is not None
 
 
-def decimal_marks(cells: Iterable[str]) -> str:
-    """The decimal marks that these cells leave no doubt about."""
-    series = pl.Series(list(cells), dtype=pl.String).str.strip_chars()
-    return "".join(mark for mark in ".," if _shows_decimal(series, mark).any())
+def decimal_marks(columns: Iterable[Iterable[str]]) -> str:
+    """The decimal marks that a table's cells leave no doubt about."""
+    distinct = [set(column) for column in columns]
+    cells = pl.Series(list(set().union(*distinct)), dtype=pl.String)
+    doubtful = cells.filter(cells.str.contains(_EITHER))
+    sure = cells.filter(~cells.str.contains(_EITHER) & cells.str.contains("[.,]"))
+    grouping = [
+        mark
+        for mark in ".,"
+        if sure.filter(sure.str.contains(_grouped(_other(mark)))).str.contains(mark, literal=True).any()
+    ]
+    shown = "".join(mark for mark in ".," if _shows_decimal(sure, mark).any() and mark not in grouping)
+    if shown or grouping or not cells.str.contains(r"^\d{4,}$").any():
+        return shown
+    # Thousands go unmarked here, so "3.270" is a fraction unless whole numbers share its column.
+    either = set(doubtful)
+    if any(column & either and any(cell.isdecimal() for cell in column) for column in distinct):
+        return ""
+    return "".join(mark for mark in ".," if doubtful.str.contains(mark, literal=True).any())
 
 
 def parse_numbers(cells: pl.Series, marks: str, words: Mapping[str, float] = {}) -> pl.Series:

@@ -101,7 +101,8 @@ def _samples(section: str, eyes: list[str], path: Path) -> Samples:
         )
     except CellError as error:
         raise GazeshotError(
-            f"{path}: a value of the sample at {cells[error.row, 0][:40]!r} {error.problem}. Convert the EDF again."
+            f"{path}: a value of the sample at {cells[error.row, 0][:40]!r} {error.problem}. "
+            "Convert the EDF file again."
         ) from None
     roles = {
         (axis, eye): Source(1 + 2 * side + index, "px")

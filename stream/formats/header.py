@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from pathlib import Path
 
 from gazeshot.stream.errors import GazeshotError
@@ -55,6 +56,11 @@ def find_header(
     """With `names`, a table without a header is taken too. Columns past them are named by their index."""
     with open_text(path) as text:
         lines = next(line_blocks(text, path, _HEAD_CHARACTERS), "").split("\n")
+
+    def passes(cells: list[str], separator: str, best: str) -> bool:
+        # A title's words are not column names just because spaces part them.
+        return any(cells) and (separator != SPACES or best == SPACES) and is_header([*map(normalise, cells)])
+
     likeliest: list[str] = []
     for index, line in enumerate(lines[:_PREAMBLE_LINES]):
         splits = sorted(((_split(line, one), one) for one in _SEPARATORS), key=_preference)
@@ -65,9 +71,8 @@ def find_header(
                 if names is not None and len(likeliest) < len(cells):
                     labels = [*names, *map(str, range(len(names), len(cells)))]
                     return replace(_header(path, separator, labels, lines, index), is_written=False)
-            elif any(cells) and (separator != SPACES or len(splits[0][0]) == 1 or splits[0][1] == SPACES):
-                if is_header([normalise(cell) for cell in cells]):
-                    return _header(path, separator, cells, lines, index + 1)
+            elif passes(cells, separator, splits[0][1]):
+                return _header(path, separator, cells, lines, index + 1)
         if sum(map(bool, splits[0][0])) > len(likeliest):
             likeliest = list(filter(None, splits[0][0]))
     raise NoHeaderError(path, likeliest)
@@ -107,13 +112,15 @@ def _header(path: Path, separator: str, labels: list[str], lines: list[str], ski
     if len(rows) > 1 and _is_units_row(rows[0], rows[1]):
         skip = next(index for index, row in numbered if any(row)) + 1
         units = [*rows.pop(0), *units][: len(labels)]
-    filled = [(index, cell) for row in rows for index, cell in enumerate(row) if cell.lower() not in MISSING]
-    first = dict(reversed(filled))
-    examples = [first.get(index, "") for index in range(len(labels))]
+    columns = [
+        [cell for cell in column if cell.lower() not in MISSING]
+        for column in zip_longest(*rows, fillvalue="")
+    ]
+    examples = [*(column[len(column) // 2] if column else "" for column in columns), *[""] * len(labels)]
     # Where commas separate the cells, "1.234" has a decimal point unless other cells say otherwise.
-    marks = decimal_marks({cell for row in rows for cell in row}) or ("." if separator == "," else "")
+    marks = decimal_marks(columns) or ("." if separator == "," else "")
     names = [normalise(label) for label in labels]
-    return Header(path, separator, labels, names, units, examples, marks, preamble, skip)
+    return Header(path, separator, labels, names, units, examples[: len(labels)], marks, preamble, skip)
 
 
 def _is_units_row(row: list[str], below: list[str]) -> bool:

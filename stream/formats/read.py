@@ -21,13 +21,14 @@ _UNREADABLE = {
     b"SR_RESEARCH": "an EyeLink EDF file. Convert it with SR Research's edf2asc",
     b"MATLAB": "a MATLAB file. Save the samples as CSV",
 }
+_UNSTATED = Geometry()
 _EYELINK = re.compile(rb"\*\* CONVERTED FROM|[\r\n](MSG\s+\d+\s|START\s+\d+\s+(LEFT|RIGHT))")
 _BIDS = re.compile(r"(.+_)?physio\.tsv(\.gz)?", re.IGNORECASE)
 
 
 def read_recording(
-    path: Path | str, geometry: Geometry = Geometry(), channels: str | None = None
-) -> Recording:  # noqa: B008
+    path: Path | str, geometry: Geometry = _UNSTATED, channels: str | None = None
+) -> Recording:
     """Read gaze and markers. `geometry` and `channels` add to or overrule what the file says."""
     recording = _read(Path(path), geometry, channels)
     timed = np.isfinite(recording.samples.time_s)

@@ -121,7 +121,7 @@ class Recorder:
                 target.tally(stamps_s)
 
     def clock_offset(self, stream: int, collected_s: float, offset_s: float) -> None:
-        """Adding `offset_s` to the stream's stamps gives local time. `collected_s` is on the sender's clock."""
+        """The sender's stamps plus `offset_s` are local time. `collected_s` is on the sender's clock."""
         chunk = chunks.stream_chunk(chunks.CLOCK_OFFSET, stream, struct.pack("<dd", collected_s, offset_s))
         with self._lock:
             if self._admit(0, len(chunk)):

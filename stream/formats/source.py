@@ -100,7 +100,7 @@ def line_blocks(text: io.TextIOWrapper, path: Path, size: int = _BLOCK_CHARACTER
         rest = "" if block.endswith("\n") else text.readline(MAX_LINE_CHARACTERS)
         if len(rest) == MAX_LINE_CHARACTERS:
             raise GazeshotError(
-                f"{path} has a line of over {MAX_LINE_CHARACTERS:,} characters. Check that it is the right file."
+                f"{path} has a line of over {MAX_LINE_CHARACTERS:,} characters. Check the file."
             )
         yield block + rest
 

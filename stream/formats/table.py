@@ -1,8 +1,9 @@
-"""The one reader of users' delimited tables. It reads block by block, and keeps only the columns asked for."""
+"""The one reader of users' delimited tables. It works in blocks, and keeps only the columns asked for."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ import polars as pl
 
 from gazeshot.stream.arrays import Floats
 from gazeshot.stream.errors import GazeshotError
-from gazeshot.stream.formats.cells import CellError, parse_numbers
+from gazeshot.stream.formats.cells import CellError, decimal_marks, parse_numbers
 from gazeshot.stream.formats.header import SPACES, Header, find_header
 from gazeshot.stream.formats.source import MAX_SAMPLES, check_count, line_blocks, open_text
 from gazeshot.stream.layouts.roles import listing
@@ -19,6 +20,7 @@ from gazeshot.stream.layouts.vocabulary import normalise
 LINE = "line"
 MAX_TEXT_CELLS = 100_000_000  # of a table that is kept whole
 _BLOCK_CELLS = 4_000_000
+_CELLS_FOR_MARKS = 200
 _SURPLUS = "surplus"
 
 
@@ -80,7 +82,8 @@ def read_table(
         blocks.append(cells.filter(filled))
         rows += len(blocks[-1])
         check_count(rows * len(indices), MAX_TEXT_CELLS, "cells", header.path)
-    return Table(header, pl.concat(blocks))
+    cells = pl.concat(blocks)
+    return Table(_with_marks(header, cells), cells)
 
 
 def read_columns(header: Header, columns: Mapping[str, Column]) -> tuple[pl.DataFrame, list[str]]:
@@ -90,6 +93,7 @@ def read_columns(header: Header, columns: Mapping[str, Column]) -> tuple[pl.Data
         if is_cut:
             notes.append(f"Line {cells[LINE][-1]:,}, the last, is cut off and was left out.")
             cells = cells[:-1]
+        header = _with_marks(header, cells)
         parsed = {
             name: cells[str(column.index)].cast(pl.Categorical)
             if column.is_text
@@ -110,6 +114,14 @@ def check_unique(header: Header, index: int) -> None:
 
 def spaces_to_tabs(text: str) -> str:
     return re.sub(r"[ \t]+", "\t", re.sub(r"(?m)^[ \t]+", "", text))
+
+
+def _with_marks(header: Header, cells: pl.DataFrame) -> Header:
+    """The first rows show no decimal mark if, say, they are all lost samples. Later cells then do."""
+    if header.decimal_marks:
+        return header
+    columns = (column.drop_nulls().head(_CELLS_FOR_MARKS).str.strip_chars() for column in cells.drop(LINE))
+    return replace(header, decimal_marks=decimal_marks(columns))
 
 
 def _numbers(header: Header, cells: pl.DataFrame, column: Column) -> pl.Series:
@@ -140,7 +152,7 @@ def _numbers(header: Header, cells: pl.DataFrame, column: Column) -> pl.Series:
 
 
 def _cell_blocks(header: Header, indices: Sequence[int]) -> Iterator[tuple[pl.DataFrame, bool]]:
-    """Blocks of text cells, named by index, and whether a block's last row stops short. There is at least one."""
+    """One or more blocks of text cells, named by index, and whether a block's last row stops short."""
     separator = "\t" if header.separator == SPACES else header.separator
     line = header.skip + 1
     with open_text(header.path) as text:
@@ -165,7 +177,7 @@ def _pieces(data: bytes, most_lines: int) -> Iterator[tuple[bytes, int]]:
         yield data, count
         return
     cuts = [0, *(np.flatnonzero(is_end)[most_lines - 1 :: most_lines] + 1), len(data)]
-    for start, stop in zip(cuts, cuts[1:], strict=False):
+    for start, stop in pairwise(cuts):
         yield data[start:stop], data.count(b"\n", start, stop)
 
 
@@ -188,7 +200,7 @@ def _cells(header: Header, data: bytes, separator: str, indices: Sequence[int], 
         ).with_row_index(LINE, line)
     except pl.exceptions.PolarsError:
         raise GazeshotError(
-            f"{header.path} has a quotation mark that is not closed, at or after line {line:,}. Close or remove it."
+            f"{header.path} has an unmatched quotation mark, at or after line {line:,}. Close or remove it."
         ) from None
     surplus = cells.filter(pl.col(_SURPLUS).str.strip_chars() != "")
     if len(surplus):

@@ -76,12 +76,13 @@ def _examine(clock: Clock, *, is_alone: bool) -> tuple[str, float]:
         if 1 / _RATES_HZ[1] <= step * seconds <= 1 / _RATES_HZ[0]:
             return unit, flaws
     raise GazeshotError(
-        f"steps by {step:.3g}, which fits no tracker in any unit. State it with --channels time_unit=s, ms, us or ns."
+        f"steps by {step:.3g}, which fits no tracker in any unit. "
+        "State it with --channels time_unit=s, ms, us or ns."
     )
 
 
 def position_units(x: Floats, y: Floats, stated: str | None, usual: str | None, path: Path) -> str:
-    """Pixels or fractions of the screen, by their size. Degrees and the like lie between, and must be stated."""
+    """Pixels or fractions of the screen, by their size. Degrees lie between, and must be stated."""
     sizes = _thinned(np.maximum(np.abs(x), np.abs(y))[x != y])
     if not len(sizes):
         return stated or usual or "px"

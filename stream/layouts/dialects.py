@@ -8,7 +8,7 @@ from gazeshot.stream.layouts.vocabulary import squash
 
 
 class Dialect(NamedTuple):
-    """It applies if each word of `signature` begins a label. "a|b" takes either, and "a$" only a whole one."""
+    """It applies if each word of `signature` begins a label. "a|b" takes either, "a$" a whole label."""
 
     name: str
     signature: str = ""

@@ -76,8 +76,9 @@ def _plain(description: StreamDescription, roles: Roles) -> tuple[Dialect, Roles
         return Dialect("XDF gaze convention"), roles
     if seeing_eyes(roles):
         return Dialect("x and y"), roles if description.claims_gaze or ("z", "both") not in roles else {}
-    if description.claims_gaze and description.channel_count == 2 and not roles:
-        if not any(channel.label.strip("Cch0123456789_ ") for channel in description.channels):
-            unlabelled = Dialect("unlabelled x and y", note="The two channels are read as x and y.")
-            return unlabelled, {("x", "both"): Source(0, None), ("y", "both"): Source(1, None)}
+    # Labels such as "Ch1" say nothing.
+    is_named = any(channel.label.strip("Cch0123456789_ ") for channel in description.channels)
+    if description.claims_gaze and description.channel_count == 2 and not is_named:
+        unlabelled = Dialect("unlabelled x and y", note="The two channels are read as x and y.")
+        return unlabelled, {("x", "both"): Source(0, None), ("y", "both"): Source(1, None)}
     return Dialect(""), {}

@@ -128,9 +128,9 @@ def _by_label(name: str) -> Meaning | None:
     if name in _names():
         return _names()[name]
     for spelling, unit in _UNIT_OF.items():
-        if name.endswith(spelling) and (found := _names().get(name.removesuffix(spelling))):
-            if (found.role == "time") == (unit in SECONDS_IN):
-                return found._replace(unit=unit)
+        found = _names().get(name.removesuffix(spelling))
+        if found and (found.role == "time") == (unit in SECONDS_IN):
+            return found._replace(unit=unit)
     return None
 
 

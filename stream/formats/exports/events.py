@@ -58,10 +58,12 @@ def _stimulus_runs(export: Export, is_sample: Bools) -> list[tuple[int, str]]:
     sample_rows = np.flatnonzero(is_sample)
     changes = sample_rows[_changes(images.filter(is_sample)).to_numpy()]
     check_count(len(changes), MAX_MARKERS, "stimuli", export.header.path)
-    texts, is_open = [], False
+    texts, shown, is_open = [], "", False
     for row in changes.tolist():
+        if shown == (shown := export.text("image", row)):
+            continue
         texts += [(row, format_marker(TrialEnd()))] * is_open
-        if is_open := export.text("image", row) not in ("", NO_MEDIA):
+        if is_open := shown not in ("", NO_MEDIA):
             texts.append((row, _start(export, row, "")))
     return texts + [(int(sample_rows[-1]), format_marker(TrialEnd()))] * is_open
 

@@ -8,7 +8,7 @@ _RESET_S = 1.0  # no clock drifts this far between two measurements
 
 
 def synchronise(stamps_s: Floats, stamps_at: Ints, offsets: Floats, offsets_at: Ints) -> Floats:
-    """`offsets` has rows of time and offset. The `_at` arrays are places in the file, which tell resets apart."""
+    """`offsets` has rows of time and offset. `_at` means places in the file, which tell resets apart."""
     sound = (np.abs(offsets) < 1e15).all(axis=1)
     collected_s, offsets_s, offsets_at = offsets[sound, 0], offsets[sound, 1], offsets_at[sound]
     if not offsets_s.any():
@@ -27,7 +27,7 @@ def synchronise(stamps_s: Floats, stamps_at: Ints, offsets: Floats, offsets_at: 
 
 
 def _line(collected_s: Floats, offsets_s: Floats) -> tuple[float, float, float, float]:
-    """A run's span, its offset at the start and its drift, from medians, as single measurements can be far off."""
+    """A run's span, first offset and drift. Medians are used, as one measurement can be far off."""
     half, first_s = len(offsets_s) // 2, float(collected_s[0])
     spans_s = collected_s[len(offsets_s) - half :] - collected_s[:half]
     rises_s = offsets_s[len(offsets_s) - half :] - offsets_s[:half]

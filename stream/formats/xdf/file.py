@@ -57,7 +57,7 @@ class Stream:
             yield rows, _gather(self.data, self.places[rows, 1], dtype, count)
 
     def texts(self) -> list[str]:
-        """The first channel. An oversized text is cut just past the limit, where the marker parser refuses it."""
+        """The first channel. An oversized text is cut past the limit, so that the parser refuses it."""
         if self.description.channel_format in NUMBER_FORMATS:
             return [f"{value:.15g}" for _, values in self.batches() for value in values[:, 0].tolist()]
         view, longest = self.data.data, 4 * MAX_MARKER_CHARACTERS + 4

@@ -81,7 +81,7 @@ def _gaze_layouts(file: XdfFile, path: Path, geometry: Geometry, channels: str |
 def _is_one_sender(
     streams: list[Stream], stamps_s: list[Floats], layouts: dict[int, Layout], *, is_own: bool
 ) -> bool:
-    """gazeshot records one sender. In other files, a restarted one has streams of one name that take turns."""
+    """gazeshot records one sender. Elsewhere, a restarted one has streams of one name that take turns."""
     if is_own:
         return True
     kinds = {(stream.description.name, layouts[stream.number].screen) for stream in streams}

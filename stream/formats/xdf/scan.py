@@ -42,7 +42,7 @@ def _after_boundary(data: Bytes, at: int) -> int:
 
 @njit(cache=True)
 def find_chunks(data: Bytes, limit: int) -> tuple[Ints, int, bool]:
-    """Rows of tag, stream, start and stop, `limit` + 1 at most; the damaged stretches; whether the end is cut."""
+    """Up to `limit` + 1 rows of tag, stream, start and stop; the count of damage; whether the end is cut."""
     found = np.empty((1024, 4), np.int64)
     rows, damaged, at, is_cut = 0, 0, _FIRST, False
     while at < len(data) and rows <= limit:
@@ -73,7 +73,7 @@ def find_chunks(data: Bytes, limit: int) -> tuple[Ints, int, bool]:
 def find_samples(data: Bytes, chunks: Ints, width: int, texts: int, found: Ints) -> tuple[int, int]:
     """Walk samples of `width` bytes, or of `texts` strings. Returns their count, and that of broken chunks.
 
-    As many as fit go into `found`: where the stamp starts (or -1), and where the (first) value starts and stops.
+    As many as fit go into `found`: where the stamp starts (or -1), and where the value starts and stops.
     """
     rows, broken = 0, 0
     for chunk in range(len(chunks)):
