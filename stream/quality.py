@@ -64,7 +64,10 @@ def measure_timing(time_s: Floats) -> Timing:
     for reach in range(1, _NEIGHBOURS if len(long) else 0):
         before_s = np.minimum(before_s, lateness_s[np.maximum(long - reach, 0)])
         after_s = np.minimum(after_s, lateness_s[np.minimum(long + 1 + reach, len(steps_s))])
-    gaps = long[after_s - before_s > 0.6 * period_s]
+    # At either end there are too few neighbours, so the stamps' usual roughness is allowed for.
+    at_end = (long < _NEIGHBOURS) | (long >= len(steps_s) - _NEIGHBOURS)
+    rough_s = max(float(np.quantile(steps_s, 0.9, method="lower")) - period_s, 0) if at_end.any() else 0.0
+    gaps = long[after_s - before_s > 0.6 * period_s + at_end * rough_s]
     forward[gaps] = False
     if steps_s[forward].any():
         period_s = max(float(steps_s[forward].mean()), 1e-9)
@@ -74,14 +77,14 @@ def measure_timing(time_s: Floats) -> Timing:
 def _usual_step_s(steps_s: Floats) -> float:
     if not len(steps_s):
         return 0.0
+    span = min(_NEIGHBOURS * 3, len(steps_s))
+    elapsed_s = np.concatenate(([0.0], np.cumsum(steps_s)))
+    average_s = float(np.median(elapsed_s[span:] - elapsed_s[:-span])) / span
     median_s = float(np.median(steps_s))
     # Stamps rounded to milliseconds step by 3 or 4 at 300 Hz, so the median alone would be off.
     regular = np.abs(steps_s - median_s) <= 0.51 * median_s
-    if median_s > 0 and regular.mean() > 0.7 and (steps_s < 0.49 * median_s).mean() < 0.05:
-        return float(steps_s[regular].mean())
-    span = min(_NEIGHBOURS * 3, len(steps_s))
-    elapsed_s = np.concatenate(([0.0], np.cumsum(steps_s)))
-    return float(np.median(elapsed_s[span:] - elapsed_s[:-span])) / span
+    comes_in_bursts = median_s <= 0.05 * average_s or (steps_s < 0.49 * median_s).mean() > 0.05
+    return average_s if comes_in_bursts or regular.mean() < 0.7 else float(steps_s[regular].mean())
 
 
 def _precision_deg(samples: Samples, screen: Screen, period_s: float) -> tuple[float | None, float | None]:

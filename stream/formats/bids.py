@@ -10,8 +10,8 @@ import msgspec
 from msgspec import Struct
 
 from gazeshot.stream.errors import GazeshotError
+from gazeshot.stream.formats.delimited.header import find_header
 from gazeshot.stream.formats.exports.read import recording_of
-from gazeshot.stream.formats.header import find_header
 from gazeshot.stream.formats.table import read_table
 from gazeshot.stream.layouts.choices import Choices
 from gazeshot.stream.layouts.dialects import Dialect

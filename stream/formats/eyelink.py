@@ -8,9 +8,9 @@ import polars as pl
 
 from gazeshot.stream.arrays import Floats
 from gazeshot.stream.errors import GazeshotError
-from gazeshot.stream.formats.cells import CellError, parse_numbers
+from gazeshot.stream.formats.delimited.blocks import spaces_to_tabs
+from gazeshot.stream.formats.delimited.numbers import CellError, parse_numbers
 from gazeshot.stream.formats.source import MAX_MARKERS, MAX_SAMPLES, check_count, line_blocks, open_text
-from gazeshot.stream.formats.table import spaces_to_tabs
 from gazeshot.stream.layouts.decoder import Decoder
 from gazeshot.stream.layouts.geometry import settle_screen
 from gazeshot.stream.layouts.roles import Source
@@ -19,7 +19,6 @@ from gazeshot.stream.samples import TIME, Samples
 from gazeshot.stream.screen import Geometry, Screen
 from gazeshot.stream.trials.markers import Marker
 
-_BLOCK_CHARACTERS = 2**20
 _BLOCK_LINE = re.compile(r"\n(START|SAMPLES|END)[ \t]([^\n]*)")
 _MESSAGE = re.compile(r"\nMSG[ \t]+(\d{1,15}(?:\.\d+)?)[ \t]+([^\n]*)")
 _AREA = re.compile(r"(GAZE_COORDS|DISPLAY_COORDS)[\s=]*" + r"\s+".join([r"(-?\d{1,5}(?:\.\d*)?)"] * 4))
@@ -38,7 +37,7 @@ def read_eyelink(path: Path, geometry: Geometry) -> Recording:
     eyes: list[str] = []
     count = 0
     with open_text(path) as text:
-        for lines in line_blocks(text, path, _BLOCK_CHARACTERS):
+        for lines in line_blocks(text, path):
             block = f"\n{lines}"
             for time_ms, message in _MESSAGE.findall(block):
                 if area := _AREA.search(message):
@@ -95,6 +94,10 @@ def _samples(section: str, eyes: list[str], path: Path) -> Samples:
         infer_schema=False,
         truncate_ragged_lines=True,
     ).filter(pl.first().is_between(pl.lit("0"), pl.lit(":"), closed="left"))
+    if (short := cells.filter(pl.last().is_null())).height:
+        raise GazeshotError(
+            f"{path}: the sample at {short[0, 0][:40]!r} lacks values. Convert the EDF file again."
+        )
     try:
         rows = pl.DataFrame([parse_numbers(column.str.strip_chars(), ".") for column in cells]).to_numpy(
             order="c"

@@ -18,8 +18,8 @@ MAX_SAMPLES = 50_000_000
 MAX_MARKERS = 1_000_000
 MAX_LINE_CHARACTERS = 2**20
 MAX_GZIP_RATIO = 200  # real exports reach about 30
-_SMALL_BYTES = 16 * 2**20  # so little may unpack at any ratio
-_BLOCK_CHARACTERS = 4 * 2**20
+_SMALL_BYTES = 8 * 2**20  # so little may unpack at any ratio
+_BLOCK_CHARACTERS = 2**20
 _HEAD_BYTES = 2**18
 
 

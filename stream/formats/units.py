@@ -46,7 +46,8 @@ def choose_clock(clocks: Sequence[Clock], path: Path) -> tuple[int, str]:
 
 def _examine(clock: Clock, *, is_alone: bool) -> tuple[str, float]:
     """The unit, and the jitter plus the share of empty cells."""
-    times = clock.values[np.abs(clock.values) < 1e30]
+    is_time = np.abs(clock.values) < 1e30
+    times = clock.values[is_time][:_ENOUGH_POINTS]
     if len(times) < 2:
         raise GazeshotError("has fewer than two times. Export the samples again, with their times.")
     steps = np.diff(times)
@@ -58,7 +59,7 @@ def _examine(clock: Clock, *, is_alone: bool) -> tuple[str, float]:
             "by their number with --channels rate=HZ."
         )
     step = float(np.median(steps[steps > 0]))
-    flaws = float(np.minimum(np.abs(steps / step - 1), 1).mean()) + 1 - len(times) / len(clock.values)
+    flaws = float(np.minimum(np.abs(steps / step - 1), 1).mean()) + 1 - float(is_time.mean())
     if clock.unit:
         rate_hz = 1 / max(step * SECONDS_IN[clock.unit], 1e-300)
         if not clock.by_hand and not _STATED_RATES_HZ[0] <= rate_hz <= _STATED_RATES_HZ[1]:

@@ -115,7 +115,7 @@ def unit_named(text: str) -> str | None:
 
 def meaning_of(label: str, eye: str = "", kind: str = "", unit: str = "") -> Meaning | None:
     """Look a label up. A stream's other metadata, where it has any, adds to what the label says."""
-    found = _by_label(squash(label))
+    found = _by_label(normalise(label))
     if role := _ROLE_OF_TYPE.get(squash(kind)):
         found = found if found and found.role == role else Meaning(role, "both", None, len(_names()))
     if found is None:
@@ -124,13 +124,15 @@ def meaning_of(label: str, eye: str = "", kind: str = "", unit: str = "") -> Mea
     return found._replace(eye=stated_eye, unit=unit_named(unit) or found.unit)
 
 
-def _by_label(name: str) -> Meaning | None:
-    if name in _names():
-        return _names()[name]
-    for spelling, unit in _UNIT_OF.items():
-        found = _names().get(name.removesuffix(spelling))
-        if found and (found.role == "time") == (unit in SECONDS_IN):
-            return found._replace(unit=unit)
+def _by_label(label: str) -> Meaning | None:
+    """A unit as the last word counts first, since "time_s" is not "times"."""
+    name, last_word = label.replace("_", ""), label.rpartition("_")[2]
+    for ending in (last_word if last_word in _UNIT_OF else "", "", *_UNIT_OF):
+        if name.endswith(ending) and (found := _names().get(name.removesuffix(ending))):
+            if not ending:
+                return found
+            if (found.role == "time") == (_UNIT_OF[ending] in SECONDS_IN):
+                return found._replace(unit=_UNIT_OF[ending])
     return None
 
 

@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 
 from gazeshot.stream.arrays import Floats
 from gazeshot.stream.errors import GazeshotError
-from gazeshot.stream.formats.cells import looks_numeric
-from gazeshot.stream.formats.header import Header, NoHeaderError, find_header
-from gazeshot.stream.formats.table import Column, check_unique, read_columns
+from gazeshot.stream.formats.delimited.bulk import Columns, Texts, read_columns
+from gazeshot.stream.formats.delimited.header import Column, Header, NoHeaderError, find_header
+from gazeshot.stream.formats.delimited.spelling import looks_numeric
 from gazeshot.stream.formats.units import Clock
 from gazeshot.stream.layouts.choices import Choices
 from gazeshot.stream.layouts.description import Channel
 from gazeshot.stream.layouts.roles import Roles, assign_roles, listing, ranked, seeing_eyes
 from gazeshot.stream.layouts.vocabulary import SECONDS_IN, meaning_of
 
+MM_ROLES = ("x_mm", "y_mm", "z_mm")
 BARE_NAMES = ["time", "x", "y"]
 _TEXT_ROLES = ("sensor", "recording", "participant", "event", "event_value", "image", "class", "resolution")
 _GOOD, _BAD = ("valid", "true", "yes"), ("invalid", "false", "no")
@@ -29,25 +29,21 @@ _MOST_CLOCKS = 3
 
 @dataclass(frozen=True, eq=False)
 class Export:
-    """The rows of one recording. `frame` has a column for each of `roles`, named by `key`."""
+    """The rows of one recording. `columns` has one for each of `roles`, named by `key`."""
 
     header: Header
     roles: Roles
-    frame: pl.DataFrame
+    columns: Columns
     clocks: list[Clock]
-    notes: list[str]
-
-    def column(self, role: str, eye: str = "both") -> pl.Series | None:
-        return self.frame.get_column(key(role, eye), default=None)
 
     def numbers(self, role: str, eye: str = "both") -> Floats:
         """All NaN if the table has no such column."""
-        column = self.column(role, eye)
-        return np.broadcast_to(np.nan, len(self.frame)) if column is None else column.to_numpy()
+        return self.columns.numbers.get(key(role, eye), np.broadcast_to(np.nan, len(self.columns)))
 
-    def text(self, role: str, row: int) -> str:
-        column = self.column(role)
-        return "" if column is None else (column[row] or "").strip()
+    def texts(self, role: str) -> Texts:
+        """All empty if the table has no such column."""
+        blank = Texts(np.broadcast_to(np.int32(0), len(self.columns)), [""])
+        return self.columns.texts.get(key(role, "both"), blank)
 
 
 def key(role: str, eye: str) -> str:
@@ -85,18 +81,17 @@ def load_export(header: Header, choices: Choices) -> Export:
     }
     for (role, eye), source in roles.items():
         index, part = places[source.column]
-        words = _CODE_WORDS if role == "code" else _FLAG_WORDS if role.endswith("valid") else None
+        words = _CODE_WORDS if role == "code" else _FLAG_WORDS if role.endswith("valid") else {}
         columns[key(role, eye)] = Column(index, is_text=role in _TEXT_ROLES, part=part, words=words)
     if not choices.channels:
         for column in columns.values():
-            check_unique(header, column.index)
-    frame, notes = read_columns(header, columns)
-    frame = _one_recording(frame, choices, header.path)
-    loaded = [
-        Clock(header.labels[index], frame[str(index)].to_numpy(), unit, by_hand=bool(choices.time_unit))
+            header.check_unique(column.index)
+    loaded = _one_recording(read_columns(header, columns), choices, header.path)
+    times = [
+        Clock(header.labels[index], loaded.numbers[str(index)], unit, by_hand=bool(choices.time_unit))
         for index, unit in clocks.items()
     ]
-    return Export(header, roles, frame, loaded, notes)
+    return Export(header, roles, loaded, times)
 
 
 def _clock_units(
@@ -126,42 +121,31 @@ def _clock_units(
 def _needed(roles: Roles) -> Roles:
     """Leaves out what would be parsed for nothing, such as the combined point beside both eyes."""
     eyes = seeing_eyes(roles)
-    wanted_eyes = {
-        "x": eyes,
-        "y": eyes,
-        "x_mm": eyes[:1],
-        "y_mm": eyes[:1],
-        "z_mm": eyes[:1],
-        "z": [],
-        "time": [],
-    }
     return {
-        (role, eye): source for (role, eye), source in roles.items() if eye in wanted_eyes.get(role, [eye])
+        (role, eye): source
+        for (role, eye), source in roles.items()
+        if role not in ("z", "time") and (eye in eyes or role not in ("x", "y", *MM_ROLES))
     }
 
 
-def _one_recording(frame: pl.DataFrame, choices: Choices, path: Path) -> pl.DataFrame:
-    names = {role: key(role, "both") for role in ("recording", "participant")}
+def _one_recording(columns: Columns, choices: Choices, path: Path) -> Columns:
+    roles = [role for role in ("recording", "participant") if key(role, "both") in columns.texts]
     for role, wanted in choices.only.items():
-        if role not in names or names[role] not in frame.columns:
+        if role not in roles:
             raise GazeshotError(f"{path} has no {role} to choose from. Leave {role}= out of --channels.")
-        present = _distinct(frame[names[role]])
-        if wanted not in present:
-            raise GazeshotError(f"{path} has no {role} {wanted!r}. Choose one of {listing(present)}.")
+        names = columns.texts[key(role, "both")]
+        if wanted not in names.present():
+            raise GazeshotError(f"{path} has no {role} {wanted!r}. Choose one of {listing(names.present())}.")
         # A name may be written only on a recording's first row.
-        texts = frame[names[role]].cast(pl.String).str.strip_chars().replace("", None).forward_fill()
-        frame = frame.filter(texts == wanted)
-    for role, name in names.items():
-        if name in frame.columns and len(present := _distinct(frame[name])) > 1:
+        last_named = np.maximum.accumulate(np.arange(len(columns)) * (names.codes > 0))
+        columns = columns.only(names.equals(wanted)[last_named])
+    for role in roles:
+        if len(present := columns.texts[key(role, "both")].present()) > 1:
             raise GazeshotError(
                 f"{path} holds {len(present)} {role}s: {listing(present)}. "
                 f'Choose one, as in --channels "{role}={present[0][:60]}".'
             )
-    return frame
-
-
-def _distinct(column: pl.Series) -> list[str]:
-    return sorted({text.strip() for text in column.unique().drop_nulls()} - {""})
+    return columns
 
 
 def _no_gaze(path: Path, labels: list[str], choices: Choices) -> GazeshotError:

@@ -1,7 +1,6 @@
 """A gaze table's events and stimuli, as markers."""
 
 import numpy as np
-import polars as pl
 
 from gazeshot.stream.arrays import Bools, Floats, Ints
 from gazeshot.stream.formats.exports.columns import Export
@@ -11,10 +10,13 @@ from gazeshot.stream.trials.markers import Marker, TrialEnd, TrialStart, format_
 
 _STARTS = ("ImageStimulusStart", "ImageStart")
 _ENDS = ("ImageStimulusEnd", "ImageEnd")
+_ENOUGH_STEPS = 1000
 _RECT_ROLES = ("image_x", "image_y", "image_width", "image_height")
 
 
 def markers_of(export: Export, is_sample: Bools, sample_times_s: Floats) -> tuple[Marker, ...]:
+    if not export.columns.texts:
+        return ()
     events = _events(export, is_sample)
     sample_rows = np.flatnonzero(is_sample)
     texts = []
@@ -41,50 +43,34 @@ def markers_of(export: Export, is_sample: Bools, sample_times_s: Floats) -> tupl
 
 def _events(export: Export, is_sample: Bools) -> list[tuple[int, str, str]]:
     """Row, name and value. A label that is repeated on sample after sample counts once."""
-    if (names := export.column("event")) is None:
-        return []
-    rows = (names.is_not_null() & (_changes(names) | pl.Series(~is_sample))).arg_true()
+    names, values = export.texts("event"), export.texts("event_value")
+    rows = np.flatnonzero((names.codes > 0) & ((np.diff(names.codes, prepend=0) != 0) | ~is_sample))
     check_count(len(rows), MAX_MARKERS, "events", export.header.path)
-    values = export.column("event_value")
-    details = [""] * len(rows) if values is None else values.gather(rows).to_list()
-    entries = zip(rows.to_list(), names.gather(rows).to_list(), details, strict=True)
-    return [(row, name.strip(), (value or "").strip()) for row, name, value in entries if name.strip()]
+    return [(row, names[row], values[row]) for row in rows.tolist()]
 
 
 def _stimulus_runs(export: Export, is_sample: Bools) -> list[tuple[int, str]]:
     """Without stimulus events, a trial is a run of samples with one stimulus name."""
-    if (images := export.column("image")) is None:
-        return []
-    sample_rows = np.flatnonzero(is_sample)
-    changes = sample_rows[_changes(images.filter(is_sample)).to_numpy()]
+    images, sample_rows = export.texts("image"), np.flatnonzero(is_sample)
+    changes = sample_rows[np.diff(images.codes[is_sample], prepend=0) != 0]
     check_count(len(changes), MAX_MARKERS, "stimuli", export.header.path)
-    texts, shown, is_open = [], "", False
+    texts, is_open = [], False
     for row in changes.tolist():
-        if shown == (shown := export.text("image", row)):
-            continue
         texts += [(row, format_marker(TrialEnd()))] * is_open
-        if is_open := shown not in ("", NO_MEDIA):
+        if is_open := images[row] not in ("", NO_MEDIA):
             texts.append((row, _start(export, row, "")))
     return texts + [(int(sample_rows[-1]), format_marker(TrialEnd()))] * is_open
 
 
-def _changes(column: pl.Series) -> pl.Series:
-    codes = column.to_physical()
-    return codes.ne_missing(codes.shift())
-
-
 def _start(export: Export, row: int, fallback: str) -> str:
-    cells = [export.column(role) for role in _RECT_ROLES]
-    left, top, width, height = (
-        np.nan if column is None or column[row] is None else column[row] for column in cells
-    )
-    image = export.text("image", row)
+    left, top, width, height = (float(export.numbers(role)[row]) for role in _RECT_ROLES)
+    image = export.texts("image")[row]
     is_shown = image != NO_MEDIA
     has_rect = is_shown and abs(left) + abs(top) + width + height < 1e6 and min(width, height) >= 1
     start = TrialStart(
         image if image and is_shown else fallback,
-        label=export.text("class", row) or None,
-        observer=export.text("participant", row) or None,
+        label=export.texts("class")[row] or None,
+        observer=export.texts("participant")[row] or None,
         rect_px=(left, top, width, height) if has_rect else None,
     )
     return format_marker(start)
@@ -98,10 +84,12 @@ def _row_times_s(export: Export, rows: Ints, is_sample: Bools, sample_times_s: F
     later_s = np.full(len(rows), np.nan)
     with np.errstate(all="ignore"):
         for clock in export.clocks:
-            scale = np.abs(np.diff(sample_times_s)) / np.abs(np.diff(clock.values[sample_rows]))
+            scale = np.abs(np.diff(sample_times_s[:_ENOUGH_STEPS])) / np.abs(
+                np.diff(clock.values[sample_rows[:_ENOUGH_STEPS]])
+            )
             scale = scale[(scale > 0) & np.isfinite(scale)]
             if len(scale):
-                unit_s = 1000.0 ** np.round(np.log10(np.median(scale[:1000])) / 3)
+                unit_s = 1000.0 ** np.round(np.log10(np.median(scale)) / 3)
                 steps = clock.values[rows] - clock.values[sample_rows[before]]
                 later_s = np.where(np.isfinite(later_s), later_s, steps * unit_s)
     times_s: Floats = sample_times_s[before] + np.where(np.isfinite(later_s), later_s, 0)

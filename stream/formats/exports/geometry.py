@@ -7,7 +7,7 @@ import numpy as np
 
 from gazeshot.stream.arrays import Bools, Floats
 from gazeshot.stream.errors import GazeshotError
-from gazeshot.stream.formats.exports.columns import Export
+from gazeshot.stream.formats.exports.columns import MM_ROLES, Export
 from gazeshot.stream.layouts.dialects import LEGACY_STUDIO, Dialect
 from gazeshot.stream.layouts.roles import seeing_eyes
 from gazeshot.stream.samples import DISTANCE, LEFT_X, RIGHT_X, Samples
@@ -24,17 +24,18 @@ def stated_resolution(export: Export, dialect: Dialect) -> Geometry:
     pairs = [(export.numbers("screen_width"), export.numbers("screen_height"))]
     if dialect is LEGACY_STUDIO:
         # It gives the screen's size where no stimulus is shown, and minus that size for lost gaze.
-        if (image := export.column("image")) is not None:
-            blank = (image == NO_MEDIA).fill_null(False).to_numpy()
-            pairs.append((export.numbers("image_width")[blank], export.numbers("image_height")[blank]))
+        blank = export.texts("image").equals(NO_MEDIA)
+        pairs.append((export.numbers("image_width")[blank], export.numbers("image_height")[blank]))
         eye = seeing_eyes(export.roles)[0]
         lost = export.numbers("code", eye) == 4
         pairs.append((-export.numbers("x", eye)[lost], -export.numbers("y", eye)[lost]))
-    text = "\n".join([*export.header.preamble, f"resolution {export.text('resolution', 0)}"])
+    text = "\n".join(
+        [*export.header.preamble, *(f"resolution {one}" for one in export.texts("resolution").distinct)]
+    )
     if match := _RESOLUTION.search(text):
         pairs.insert(0, (np.array([float(match[1])]), np.array([float(match[2])])))
     for widths, heights in pairs:
-        for row in np.flatnonzero((widths > 100) & (heights > 100) & (widths + heights < 1e5))[:1]:
+        for row in np.flatnonzero((widths > 100) & (heights > 100) & (widths < 1e5) & (heights < 1e5))[:1]:
             return Geometry(screen_px=(round(widths[row]), round(heights[row])))
     return Geometry()
 
@@ -45,20 +46,13 @@ def measured_geometry(export: Export, is_sample: Bools, samples: Samples, screen
     values, rows = samples.values[::stride], np.flatnonzero(is_sample)[::stride]
     distances_mm = values[np.isfinite(values[:, DISTANCE]), DISTANCE]
     geometry = Geometry(distance_mm=float(np.median(distances_mm).round()) if len(distances_mm) else None)
-    eye = seeing_eyes(export.roles)[0]
-    x_column = RIGHT_X if eye == "right" else LEFT_X
-    axes_mm = [
-        export.numbers(role, eye)[rows] for role in ("x_mm", "y_mm", "z_mm") if (role, eye) in export.roles
-    ]
-    if len(axes_mm) >= 2 and (
-        mm_per_px := _mm_per_px(values[:, x_column : x_column + 2], np.stack(axes_mm, 1))
-    ):
-        with contextlib.suppress(GazeshotError):
-            size_mm = (
-                float(round(mm_per_px[0] * screen.width_px)),
-                float(round(mm_per_px[1] * screen.height_px)),
-            )
-            return Geometry(screen_mm=size_mm).over(geometry)
+    for eye in seeing_eyes(export.roles):
+        points_px = values[:, RIGHT_X if eye == "right" else LEFT_X :][:, :2]
+        axes_mm = [export.numbers(role, eye)[rows] for role in MM_ROLES if (role, eye) in export.roles]
+        if len(axes_mm) >= 2 and (mm_per_px := _mm_per_px(points_px, np.stack(axes_mm, axis=1))):
+            width_mm, height_mm = np.multiply(mm_per_px, (screen.width_px, screen.height_px)).round().tolist()
+            with contextlib.suppress(GazeshotError):
+                return Geometry(screen_mm=(width_mm, height_mm)).over(geometry)
     return geometry
 
 

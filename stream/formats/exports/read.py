@@ -3,15 +3,13 @@
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 
 from gazeshot.stream.arrays import Bools, Floats
 from gazeshot.stream.errors import GazeshotError
-from gazeshot.stream.formats.exports.columns import BARE_NAMES, Export, find_gaze_header, key, load_export
+from gazeshot.stream.formats.delimited.header import Header
+from gazeshot.stream.formats.exports.columns import BARE_NAMES, Export, find_gaze_header, load_export
 from gazeshot.stream.formats.exports.events import markers_of
 from gazeshot.stream.formats.exports.geometry import measured_geometry, stated_resolution
-from gazeshot.stream.formats.header import Header
-from gazeshot.stream.formats.table import LINE
 from gazeshot.stream.formats.units import check_origin, choose_clock, position_units
 from gazeshot.stream.layouts.choices import Choices
 from gazeshot.stream.layouts.decoder import DECODED_ROLES, LARGEST_PUPIL_MM, Decoder
@@ -24,7 +22,7 @@ from gazeshot.stream.samples import COLUMNS, Samples
 from gazeshot.stream.screen import Geometry, Screen
 
 _PLAIN = Dialect("plain table")
-_BATCH_ROWS = 2**15
+_BATCH_ROWS = 2**13
 
 
 def read_export(path: Path, geometry: Geometry, choices: Choices) -> Recording:
@@ -44,7 +42,7 @@ def recording_of(
     header: Header, dialect: Dialect, stated: Geometry, source: Geometry, choices: Choices
 ) -> Recording:
     export = load_export(header, choices)
-    notes = [*filter(None, [dialect.note]), *export.notes]
+    notes = [*filter(None, [dialect.note]), *export.columns.notes]
     is_sample, time_s = _timed_rows(export, dialect, choices, notes)
     source = source.over(stated_resolution(export, dialect))
     screen = stated.over(source).screen()
@@ -57,25 +55,24 @@ def recording_of(
 def _timed_rows(export: Export, dialect: Dialect, choices: Choices, notes: list[str]) -> tuple[Bools, Floats]:
     """Which rows are samples, rather than events or mouse moves, and their times."""
     has_gaze = _filled(export, "x", "y")
-    is_sample = np.ones(len(export.frame), bool)
-    sensor = export.column("sensor")
-    trackers = (
-        [] if sensor is None else [one for one in sensor.unique().drop_nulls() if squash(one) == "eyetracker"]
-    )
-    if sensor is not None and trackers:
-        is_sample = sensor.is_in(trackers).fill_null(False).to_numpy()
+    sensors = export.texts("sensor")
+    trackers = [name for name in sensors.distinct if squash(name) == "eyetracker"]
+    if trackers:
+        is_sample = np.logical_or.reduce([sensors.equals(name) for name in trackers])
     elif dialect.is_tobii:
         has_validity = _filled(export, "code", "valid")
-        is_sample = has_gaze | (has_validity if has_validity.any() else ~_filled(export, "event"))
-    if not is_sample.any():
+        is_sample = has_gaze | (has_validity if has_validity.any() else export.texts("event").codes == 0)
+    else:
+        is_sample = np.ones(len(export.columns), bool)
+    if not (is_sample & has_gaze if choices.rate_hz else is_sample).any():
         raise GazeshotError(
             f"{export.header.path} has no samples below its header. Export the raw gaze data."
         )
     if choices.rate_hz:
-        # Rows without a value were dropped on loading. Here they are lost samples, and take their time.
-        numbers = export.frame[LINE].to_numpy() - np.cumsum(~is_sample)
-        steps = np.diff(numbers[is_sample])
-        return is_sample, np.append(0, np.cumsum(steps // steps.min(initial=len(numbers)))) / choices.rate_hz
+        # Empty rows are lost samples and take their time, unless they merely part every two rows.
+        numbers = np.flatnonzero(has_gaze[is_sample])
+        stride = np.diff(numbers).min(initial=len(is_sample))
+        return is_sample & has_gaze, (numbers - numbers[:1]) // stride / choices.rate_hz
     rows = [is_sample & (has_gaze | np.isfinite(clock.values)) for clock in export.clocks]
     clocks = [
         clock._replace(values=clock.values[kept]) for clock, kept in zip(export.clocks, rows, strict=True)
@@ -92,10 +89,11 @@ def _timed_rows(export: Export, dialect: Dialect, choices: Choices, notes: list[
 
 
 def _filled(export: Export, *roles: str) -> Bools:
-    names = [key(*slot) for slot in export.roles if slot[0] in roles]
-    if not names:
-        return np.zeros(len(export.frame), bool)
-    return export.frame.select(pl.any_horizontal(pl.col(names).is_not_null())).to_series().to_numpy()
+    filled = np.zeros(len(export.columns), bool)
+    for slot in export.roles:
+        if slot[0] in roles:
+            filled |= ~np.isnan(export.numbers(*slot))
+    return filled
 
 
 def _decode(
@@ -108,16 +106,16 @@ def _decode(
     notes: list[str],
 ) -> Samples:
     path, eyes = export.header.path, seeing_eyes(export.roles)
-    stride = max(len(export.frame) // _BATCH_ROWS, 1)
+    stride = max(len(export.columns) // _BATCH_ROWS, 1)
     x, y = (np.concatenate([export.numbers(axis, eye)[::stride] for eye in eyes]) for axis in "xy")
     units = choices.units or position_units(x, y, export.roles["x", eyes[0]].unit, dialect.units, path)
-    names, roles = _decoded_columns(export, dialect, notes)
+    columns, roles = _decoded_columns(export, dialect, notes)
     origin = choices.origin or dialect.origin
     decode = Decoder(roles, screen, units, origin)
     values, filled = np.empty((len(time_s), len(COLUMNS))), 0
     for start in range(0, len(is_sample), _BATCH_ROWS):
-        batch = export.frame[start : start + _BATCH_ROWS].select(names).to_numpy(order="c")
-        batch = batch[is_sample[start : start + _BATCH_ROWS]]
+        span = slice(start, start + _BATCH_ROWS)
+        batch = np.stack([column[span][is_sample[span]] for column in columns], axis=1)
         rows = slice(filled, filled := filled + len(batch))
         values[rows] = decode(batch, time_s[rows]).values
     if origin is None and not dialect.is_tobii:
@@ -125,30 +123,30 @@ def _decode(
     return Samples(values)
 
 
-def _decoded_columns(export: Export, dialect: Dialect, notes: list[str]) -> tuple[list[str], Roles]:
-    """The frame's columns that the decoder takes, and their roles."""
-    names: list[str] = []
+def _decoded_columns(export: Export, dialect: Dialect, notes: list[str]) -> tuple[list[Floats], Roles]:
+    """The columns that the decoder takes, and their roles."""
+    columns: list[Floats] = []
     roles: Roles = {}
     for (role, eye), source in export.roles.items():
         if role not in DECODED_ROLES:
             continue
-        column, played = export.frame[key(role, eye)], role
-        if role == "pupil" and not _is_in_mm(export.numbers(role, eye)):
+        column, played = export.numbers(role, eye), role
+        if role == "pupil" and not _is_in_mm(column):
             notes.append(
                 f"The column {export.header.labels[source.column]!r} is not in mm, and was left out."
             )
             continue
         if role == "code" and not dialect.is_tobii and _is_flag(column):
             played = "valid"
-        roles[played, eye] = Source(len(names), source.unit)
-        names.append(key(role, eye))
-    return names, roles
+        roles[played, eye] = Source(len(columns), source.unit)
+        columns.append(column)
+    return columns, roles
 
 
 def _is_in_mm(pupil: Floats) -> bool:
     return bool(np.count_nonzero(pupil > LARGEST_PUPIL_MM) <= np.count_nonzero(pupil > 0) / 2)
 
 
-def _is_flag(validity: pl.Series) -> bool:
+def _is_flag(validity: Floats) -> bool:
     """Users' own "validity" is 1 for good. Tobii's code is mostly 0, and 4 for lost."""
-    return bool((validity <= 1).all() and (validity == 1).any())
+    return bool(not (validity > 1).any() and (validity == 1).any())

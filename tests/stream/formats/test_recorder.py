@@ -125,7 +125,7 @@ def test_a_stalled_disk_never_blocks_the_sender_and_drops_are_counted(tmp_path, 
     monkeypatch.setattr(recorder_module, "MAX_QUEUED_BYTES", 200_000)
     os.mkfifo(pipe := tmp_path / "pipe")
     statuses = []
-    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as disk:
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as disk:
         recorder = Recorder(pipe, statuses.append, overwrite=True)
         stream = recorder.add_stream(XML)
         for start in range(0, 100_000, 1000):

@@ -1,13 +1,13 @@
 """Finds a table's header and separator, below whatever title or export details come first."""
 
 import csv
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from pathlib import Path
 
 from gazeshot.stream.errors import GazeshotError
-from gazeshot.stream.formats.cells import MISSING, decimal_marks, looks_numeric
+from gazeshot.stream.formats.delimited.spelling import MISSING, decimal_marks, looks_numeric
 from gazeshot.stream.formats.source import line_blocks, open_text
 from gazeshot.stream.layouts.roles import listing
 from gazeshot.stream.layouts.vocabulary import normalise, unit_named
@@ -48,6 +48,31 @@ class Header:
     preamble: list[str]
     skip: int
     is_written: bool = True
+
+    @property
+    def delimiter(self) -> str:
+        """What parts the cells of `row_blocks`, where runs of spaces have become tabs."""
+        return "\t" if self.separator == SPACES else self.separator
+
+    def check_unique(self, index: int) -> None:
+        if self.names[index] and self.names.count(self.names[index]) > 1:
+            raise GazeshotError(
+                f"{self.path} has two columns named {self.labels[index]!r}. Rename one of them."
+            )
+
+
+@dataclass(frozen=True)
+class Column:
+    """How to read a column: as text, as dates (in microseconds) or as numbers.
+
+    Numbers can be one `part` of cells such as "(0.1, 0.2)", and `words` can stand for them.
+    """
+
+    index: int
+    is_text: bool = False
+    is_date: bool = False
+    part: int | None = None
+    words: Mapping[str, float] = field(default_factory=dict)
 
 
 def find_header(

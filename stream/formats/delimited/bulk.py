@@ -1,0 +1,146 @@
+"""Some columns of a large table, as arrays. Tidy blocks are scanned; the rest go through Polars."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gazeshot.stream.arrays import Bools, Floats, Ints
+from gazeshot.stream.formats.delimited.blocks import Block, row_blocks
+from gazeshot.stream.formats.delimited.header import Column, Header
+from gazeshot.stream.formats.delimited.scan import scan_rows
+from gazeshot.stream.formats.delimited.spelling import MISSING
+
+_MOST_WORDS = 20_000  # in a block
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    """A column of few distinct texts. Code 0 is the empty one."""
+
+    codes: NDArray[np.int32]
+    distinct: list[str]
+
+    def __getitem__(self, row: int) -> str:
+        return str(self.distinct[self.codes[row]])
+
+    def present(self) -> list[str]:
+        return sorted(self.distinct[code] for code in np.flatnonzero(np.bincount(self.codes)) if code)
+
+    def equals(self, text: str) -> Bools:
+        matches: Bools = self.codes == (self.distinct.index(text) if text in self.distinct else -1)
+        return matches
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """A row for each line of the table, empty or not. Missing numbers are NaN."""
+
+    numbers: dict[str, Floats]
+    texts: dict[str, Texts]
+    notes: list[str]
+
+    def __len__(self) -> int:
+        return len(next(iter(self.numbers.values())))
+
+    def only(self, rows: Bools) -> "Columns":
+        numbers = {name: values[rows] for name, values in self.numbers.items()}
+        texts = {name: Texts(one.codes[rows], one.distinct) for name, one in self.texts.items()}
+        return Columns(numbers, texts, self.notes)
+
+
+@dataclass
+class _Growing:
+    """A bytearray grows in place, where joining blocks would need the memory twice."""
+
+    column: Column
+    data: bytearray = field(default_factory=bytearray)
+    codes: dict[str, int] = field(default_factory=lambda: {"": 0})
+
+    def code(self, text: str) -> int:
+        return self.codes.setdefault(text.strip(), len(self.codes))
+
+    def add(self, values: Floats | Ints) -> None:
+        self.data += np.ascontiguousarray(values, np.int32 if self.column.is_text else np.float64).data
+
+
+def read_columns(header: Header, columns: Mapping[str, Column]) -> Columns:
+    growing, notes = [_Growing(column) for column in columns.values()], []
+    for block in row_blocks(header, len(columns)):
+        whole = block.data.rfind(b"\n") + 1
+        if last := block.data[whole:]:
+            # A program that was stopped while writing leaves a last line with too few cells.
+            named = len(header.names) - (not header.names[-1])
+            is_cut = last.count(header.delimiter.encode()) < named - 1
+            notes += ["The last line is cut off and was left out."] * (is_cut and not last.isspace())
+            block = (
+                Block(block.data[:whole], block.line, block.ended)
+                if is_cut
+                else Block(block.data + b"\n", block.line, block.ended + 1)
+            )
+        if block.ended and not _add_tidy(header, block, growing):
+            header = _add_any(header, block, growing)
+    named_columns = list(zip(columns, growing, strict=True))
+    return Columns(
+        {name: np.frombuffer(one.data) for name, one in named_columns if not one.column.is_text},
+        {
+            name: Texts(np.frombuffer(one.data, np.int32), [*one.codes])
+            for name, one in named_columns
+            if one.column.is_text
+        },
+        notes,
+    )
+
+
+def _add_tidy(header: Header, block: Block, growing: list[_Growing]) -> bool:
+    indices = [one.column.index for one in growing]
+    is_special = any(one.column.is_date or one.column.part is not None for one in growing)
+    if is_special or len(set(indices)) < len(indices) or b'"' in block.data:
+        return False
+    slots = np.full(len(header.names), -1, np.int64)
+    slots[indices] = range(len(indices))
+    values = np.full((len(indices), block.ended), np.nan)
+    words, spans = np.full(values.shape, -1, np.int64), np.empty((_MOST_WORDS, 3), np.int64)
+    decimal = ord(header.decimal_marks[0]) if header.decimal_marks else -1
+    is_text = np.array([one.column.is_text for one in growing])
+    data = np.frombuffer(block.data, np.uint8)
+    count = scan_rows(data, ord(header.delimiter), decimal, slots, is_text, values, words, spans)
+    if count < 0:
+        return False
+    meanings = np.zeros(count + 1)  # the last is for cells that hold no word
+    for word, (slot, start, stop) in enumerate(spans[:count].tolist()):
+        text, target = block.data[start:stop].decode().strip(), growing[slot]
+        if target.column.is_text:
+            meanings[word] = target.code(text)
+        elif text.lower() in MISSING or text.lower() in target.column.words:
+            meanings[word] = target.column.words.get(text.lower(), np.nan)
+        else:
+            return False
+    wordy = set(spans[:count, 0].tolist())
+    for slot, target in enumerate(growing):
+        if target.column.is_text:
+            target.add(meanings[words[slot]])
+        else:
+            target.add(
+                np.where(words[slot] < 0, values[slot], meanings[words[slot]])
+                if slot in wordy
+                else values[slot]
+            )
+    return True
+
+
+def _add_any(header: Header, block: Block, growing: list[_Growing]) -> Header:
+    """Returns the header, with any decimal mark that this block was the first to show."""
+    from gazeshot.stream.formats.delimited.cells import cells_of, numbers_of, with_marks
+
+    cells = cells_of(header, block, sorted({one.column.index for one in growing}))
+    header = with_marks(header, cells)
+    for target in growing:
+        if target.column.is_text:
+            texts = cells[str(target.column.index)].fill_null("")
+            codes = {text: target.code(text) for text in texts.unique()}
+            target.add(texts.replace_strict(codes).to_numpy())
+        else:
+            target.add(numbers_of(header, cells, target.column).to_numpy())
+    return header
