@@ -21,6 +21,7 @@ from gazeshot.running.plans import demo_plan
 from gazeshot.tui.app import GazeshotApp
 from gazeshot.tui.drawing.panel import Panel
 from gazeshot.tui.drawing.pictures import QUADRANTS
+from gazeshot.tui.live.state import LiveState
 from gazeshot.tui.theme import css, palette_of
 
 TARGET = Path(__file__).parents[1] / "docs" / "figures" / "live.svg"
@@ -126,12 +127,24 @@ def _outline(boxes: list[Box]) -> str:
     return "".join(f"M{x} {y}h{width}v{height}h-{width}z" for x, y, width, height in boxes)
 
 
+def _is_telling(state: LiveState) -> bool:
+    """Enough is taught, and the gaze is on the image with a scanpath behind it."""
+    if not (state.teaching and state.trial and state.fixating):
+        return False
+    _, top, _, height = state.trial.rect_px
+    return (
+        state.teaching.trials >= TRIALS
+        and len(state.scanpath) >= 4
+        and top < state.fixating.y_px < top + height
+    )
+
+
 async def photograph(process: PipelineProcess) -> str:
     app = GazeshotApp(process)
     state = app.state
 
     async with app.run_test(size=SCREEN):
-        while not (state.teaching and state.teaching.trials >= TRIALS and len(state.scanpath) >= 4):
+        while not _is_telling(state):
             if state.closed:
                 raise SystemExit(process.failure or "The demo ended before the picture was taken.")
             await asyncio.sleep(0.02)

@@ -17,7 +17,8 @@ def printable(text: str) -> str:
 def cell_text(cell: Cell, decimals: int) -> str:
     if cell is None:
         return ""
-    return f"{cell:.{decimals}f}" if isinstance(cell, float) else printable(str(cell))
+    # Adding zero turns -0.0 into 0.0.
+    return f"{round(cell, decimals) + 0.0:.{decimals}f}" if isinstance(cell, float) else printable(str(cell))
 
 
 def rich_table(table: Table, *, muted: str = "dim", accent: str = "") -> RichTable:

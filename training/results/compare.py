@@ -78,7 +78,7 @@ def _keyed(items: Iterable[tuple[Cell, _Value]]) -> dict[tuple[Cell, int], _Valu
 
 
 def _compare_tables(first: Table, second: Table) -> Table:
-    """A row for each cell of either table, so that it stays narrow however wide they are."""
+    """A row for each figure, and for each text that differs: it stays narrow however wide they are."""
     a, b = (
         {
             (row_key, column): cell
@@ -92,6 +92,8 @@ def _compare_tables(first: Table, second: Table) -> Table:
     for column in dict.fromkeys(first.columns[1:] + second.columns[1:]):
         for key in (key for key in a | b if key[1] == column):
             before, after = a.get(key), b.get(key)
+            if isinstance(before, str) and before == after:
+                continue
             change = (
                 after - before if isinstance(before, int | float) and isinstance(after, int | float) else None
             )

@@ -40,15 +40,15 @@ def _quality(field: str) -> Callable[[Health], float | None]:
 RATE = Reading("Rate", "", _quality("rate_hz"), "{:.0f} Hz", 1)
 LOSS = Reading(
     "Data loss", "loss", _quality("loss_percent"), "{:.0f}%", 50, 40,
-    "The eyes are lost {} of the time. Check the seating, the glasses and the light.",
+    "The eyes are lost {} of the time. Check seating, glasses and light.",
 )  # fmt: skip
 LEFT = Reading(
     "Left eye lost", "L", _quality("left_loss_percent"), "{:.0f}%", 50, 40,
-    "The left eye is lost {} of the time. Centre the head, and check for hair or glare.",
+    "The left eye is lost {} of the time. Check for hair, glare or a tilt.",
 )  # fmt: skip
 RIGHT = Reading(
     "Right eye lost", "R", _quality("right_loss_percent"), "{:.0f}%", 50, 40,
-    "The right eye is lost {} of the time. Centre the head, and check for hair or glare.",
+    "The right eye is lost {} of the time. Check for hair, glare or a tilt.",
 )  # fmt: skip
 PRECISION = Reading(
     "Precision", "RMS", _quality("rms_deg"), "{:.2f}°", 0.5, 1,
