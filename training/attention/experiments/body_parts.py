@@ -8,13 +8,13 @@ from gazeshot.stream.arrays import Floats, Ints
 from gazeshot.training.attention.gaze import cub
 from gazeshot.training.attention.gaze.pairs import neighbouring_pairs, read_pairs
 from gazeshot.training.attention.gaze.parts import PARTS, hit_rates, part_fixations, parts_named, telling_part
-from gazeshot.training.results.result import Bars, Cell, Result, Table
+from gazeshot.training.results.result import Bars, Result, Table
 from gazeshot.training.studies.study import Study
 
 TOP_PARTS = 4
 # The rule matters, so these are always shown beside the one chosen. The authors' code filters at 350 ms.
 _USUAL_MINIMA_MS = (0.0, 100.0, 350.0)
-_PAPER_HITS: list[Cell] = [84.40, 93.60, 97.18, 98.31]
+_PAPER_HITS = [84.40, 93.60, 97.18, 98.31]
 
 
 def add_body_parts(result: Result, study: Study, pairs_file: Path | None, min_fixation_ms: float) -> None:
@@ -46,6 +46,8 @@ def add_body_parts(result: Result, study: Study, pairs_file: Path | None, min_fi
         "telling_share": telling_shares,
     }
     rules = {minimum: f"{minimum:g} ms or more" if minimum else "all" for minimum in minima_ms}
+    hit_rows = {rules[minimum]: rates for minimum, rates in hits.items()}
+    hit_rows |= {f"{rules[min_fixation_ms]}, from another image": control, "the paper": _PAPER_HITS}
     result.tables += [
         Table(
             f"Images by the number of parts looked at, of {len(study.images):,}",
@@ -56,11 +58,7 @@ def add_body_parts(result: Result, study: Study, pairs_file: Path | None, min_fi
         Table(
             "Hit rate (%) of the most discriminative part",
             ["Fixations", *(f"Top {k + 1}" for k in range(TOP_PARTS))],
-            [
-                *([rules[minimum], *rates] for minimum, rates in hits.items()),
-                [f"{rules[min_fixation_ms]}, from another image", *control],
-                ["the paper", *_PAPER_HITS],
-            ],
+            [[name, *rates] for name, rates in hit_rows.items()],
             f"{len(pairs)} pairs of classes, "
             + (
                 f"from {pairs_file.name}."

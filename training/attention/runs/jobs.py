@@ -1,6 +1,7 @@
 """Jobs that depend on each other, carried out on this computer's cores or on a Dask cluster."""
 
 import os
+import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -76,7 +77,7 @@ def run_jobs(
     """Carry out the unfinished jobs. Each must come after those that it needs."""
     unfinished = [job for job in jobs if not job.finished]
     total, at_start = sum(job.cost for job in jobs), sum(job.cost_left() for job in unfinished)
-    with _cluster(cluster) if cluster else _threads(workers) as (submit, waiting_for):
+    with _cluster(cluster) if cluster is not None else _threads(workers) as (submit, waiting_for):
         pending: dict[Job, _Pending] = {}
         for job in unfinished:
             pending[job] = submit(job, [pending[need] for need in job.needs if need in pending])
@@ -123,6 +124,8 @@ def _threads(workers: int) -> Iterator[tuple[_Submit, Callable[[], str]]]:
 @contextmanager
 def _cluster(address: str) -> Iterator[tuple[_Submit, Callable[[], str]]]:
     require_extra("cluster", "--cluster")
+    if not re.fullmatch(r"((tcp|tls)://)?[^/\s]+:[0-9]{1,5}", address):
+        raise GazeshotError(f"The cluster's address is {address!r}. Give one such as tcp://127.0.0.1:8786.")
     import distributed
 
     def submit(job: Job, needs: list[Any]) -> _Pending:
@@ -142,7 +145,7 @@ def _cluster(address: str) -> Iterator[tuple[_Submit, Callable[[], str]]]:
     except (
         distributed.KilledWorker,
         distributed.client.FutureCancelledError,
-        distributed.comm.CommClosedError,
+        distributed.comm.core.CommClosedError,
     ) as error:
         raise GazeshotError(
             f"The cluster at {address} lost a job ({error}). Check the scheduler and workers' memory, then "

@@ -65,7 +65,7 @@ class Scene:
             case Whole():
                 return self._whole
             case TimesGaze():
-                return np.rint(self._whole * self.map("gaze")[..., None]).astype(np.uint8)
+                return np.asarray(np.rint(self._whole * self.map("gaze")[..., None]), np.uint8)
             case Kept(source, percent):
                 mask = top_mask(self.map(source), percent, np.random.default_rng(self._index))
                 return self._whole * np.repeat(mask[..., None], 3, axis=2)
@@ -97,7 +97,8 @@ class Scene:
             )
         size = (self._side_px // 2, self._side_px // 2)
         boxes_px = (boxes * np.tile(self._image.size, 2)).tolist()
-        return np.stack([self._image.resize(size, Image.Resampling.BILINEAR, tuple(box)) for box in boxes_px])
+        crops = (self._image.resize(size, Image.Resampling.BILINEAR, tuple(box)) for box in boxes_px)
+        return np.stack([np.asarray(crop) for crop in crops])
 
     @cached_property
     def _image(self) -> Image.Image:
