@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import socket
 import threading
 from collections import deque
 from concurrent.futures import Future
@@ -33,6 +34,11 @@ class GazeFeed:
                 break
         else:
             raise GazeshotError(no_gaze_message(name, offers))
+        if name is None and offer.info.hostname() != socket.gethostname():
+            raise GazeshotError(
+                f"The only gaze stream, {offer.title}, comes from another computer, and so perhaps from "
+                "another observer. If it is the right one, name it with --stream."
+            )
         has_resolution = offer.description is not None and offer.description.geometry.screen_px is not None
         self.stream = offer.unique_name
         self.geometry = geometry if has_resolution else geometry.over(on_this_screen)

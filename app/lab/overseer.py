@@ -10,7 +10,7 @@ from gazeshot.stream.errors import GazeshotError
 from gazeshot.stream.events import Status
 
 _FATAL = ("pipeline_failed", "recording_failed")
-_WORTH_SAYING = ("rec", "mqtt", "taught")
+_WORTH_SAYING = ("connected", "rec", "mqtt", "taught")
 
 
 class Overseer:

@@ -53,7 +53,9 @@ class TobiiBridge:
         self._callbacks: dict[str, Callable[[GazeData], None]] = {
             sdk.EYETRACKER_GAZE_DATA: self._take,
             sdk.EYETRACKER_NOTIFICATION_CONNECTION_LOST: lambda _: self._lost.set(),
-            sdk.EYETRACKER_NOTIFICATION_DISPLAY_AREA_CHANGED: self._notice("display area changed"),
+            sdk.EYETRACKER_NOTIFICATION_DISPLAY_AREA_CHANGED: self._notice(
+                "has a new display area, so restart the bridge"
+            ),
             sdk.EYETRACKER_NOTIFICATION_DEVICE_FAULTS: self._notice("reports a fault"),
             sdk.EYETRACKER_NOTIFICATION_DEVICE_WARNINGS: self._notice("reports a warning"),
         }
@@ -109,7 +111,7 @@ class TobiiBridge:
     def _supervise(self) -> None:
         while not self._stopping.wait(_CHECK_EVERY_S):
             while self._notices:
-                message = f"Tracker: {self._notices.popleft()}. Check it in Tobii Pro Eye Tracker Manager."
+                message = f"The tracker {self._notices.popleft()}. See Tobii Pro Eye Tracker Manager."
                 self._on_status(Status("tracker_notice", "warning", message))
             # The two clocks can part when the computer sleeps. Smaller changes are measuring noise.
             if abs((offset_s := self._measure_clock_offset_s()) - self._clock_offset_s) > 0.002:
