@@ -36,9 +36,11 @@ def ours(samples: Samples, method: str = "default") -> Spans:
 def i2mc(samples: Samples) -> Spans:
     gaze = {"time": samples.time_s * 1000, "average_X": samples.x_px, "average_Y": samples.y_px}
     options = {"xres": SCREEN.width_px, "yres": SCREEN.height_px, "freq": RATE_HZ}
+    # Without its low-pass filter, I2MC is both faster and closer to the experts here.
+    options |= {"missingx": np.nan, "missingy": np.nan, "downsampFilter": False}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        found, _, _ = I2MC.I2MC(gaze, options | {"missingx": np.nan, "missingy": np.nan}, logging=False)
+        found, _, _ = I2MC.I2MC(gaze, options, logging=False)
     return list(zip(found["startT"] / 1000, found["endT"] / 1000, strict=True)) if found else []
 
 
@@ -59,7 +61,7 @@ def pymovements_ivt(deg_per_s: np.ndarray) -> pymovements.Events:
 
 
 def pymovements_idt(points_deg: np.ndarray) -> pymovements.Events:
-    return pymovements.events.idt(points_deg, minimum_duration=30, dispersion_threshold=1)
+    return pymovements.events.idt(points_deg, minimum_duration=30, dispersion_threshold=2)
 
 
 def cpu_s(work: Callable[[], object], repeats: int = 1) -> float:
@@ -113,15 +115,15 @@ def delay(trials: dict[str, Samples]) -> Iterator[Row]:
 
 
 def speed(trials: dict[str, Samples]) -> Iterator[Row]:
-    """An hour of the adults' gaze, repeated. The two slow peers get its first minute."""
+    """An hour of the adults' gaze, repeated. The two slow peers get a part of it."""
     adults = Samples.join([samples for name, samples in trials.items() if name.startswith("adult")])
     count = 3600 * RATE_HZ
     hour = Samples.from_points(
         np.arange(count) / RATE_HZ, np.resize(adults.x_px, count), np.resize(adults.y_px, count)
     )
-    minute = hour[: 60 * RATE_HZ]
+    minute, trial = hour[: 60 * RATE_HZ], hour[: 15 * RATE_HZ]
     peers = (
-        ("default", "I2MC", partial(i2mc, minute), len(minute), 1, "100 times"),
+        ("default", "I2MC", partial(i2mc, trial), len(trial), 3, "100 times"),
         ("ivt", "pymovements", partial(pymovements_ivt, velocities(hour)), count, 3, "2 times"),
         ("idt", "pymovements", partial(pymovements_idt, degrees(minute)), len(minute), 3, "20 times"),
     )

@@ -19,7 +19,7 @@ from gazeshot.stream.fixations.network import NETWORK, fixation_log_odds, load_n
 from gazeshot.stream.fixations.settings import DefaultSettings
 from gazeshot.stream.screen import Screen
 
-# A fixation's edges are frames above the first log-odds. It takes a frame below the second to end it.
+# Log-odds. A fixation's first and last frames are above the one, and a frame below the other ends it.
 _FIXATING = 0.0
 _MOVING = -0.5
 # Whatever the network says, gaze that settles this far from a fixation's mean has left it.

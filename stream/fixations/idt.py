@@ -10,7 +10,7 @@ from gazeshot.stream.fixations.log import FULL, SPAN, extend, report_end, report
 from gazeshot.stream.fixations.settings import IdtSettings
 from gazeshot.stream.screen import Screen
 
-# Holds the longest allowed window at 2000 Hz.
+# Holds the longest allowed window, one second, at 2000 Hz.
 _RING = 2048
 # Stamps are rounded, so three steps at 300 Hz may fall just short of 10 ms.
 _SLACK_S = 1e-5

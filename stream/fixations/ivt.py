@@ -27,7 +27,7 @@ from gazeshot.stream.fixations.settings import IvtSettings
 from gazeshot.stream.samples import DISTANCE
 from gazeshot.stream.screen import Screen
 
-# Holds the longest allowed window at 2000 Hz.
+# Holds the longest allowed window, 0.1 s, at 2000 Hz.
 _RING = 256
 _LONGEST_STEP_S = 0.04
 # Tobii compares whole fixations. Live, the later one's first 60 ms stand for it.

@@ -19,7 +19,9 @@ def kernel(function: _Function) -> _Function:
 def part(function: _Function, *, fastmath: bool = False) -> _Function:
     """A function that only compiled code may call. Having no entry from Python, it compiles faster."""
     options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(_Function, njit(error_model="numpy", fastmath=fastmath, **options)(function))
+    return cast(
+        _Function, njit(error_model="numpy", fastmath=fastmath, forceinline=True, **options)(function)
+    )
 
 
 def reordered_part(function: _Function) -> _Function:

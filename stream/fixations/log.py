@@ -10,8 +10,8 @@ from gazeshot.stream.fixations.jit import Record, floats, part
 from gazeshot.stream.screen import Screen
 
 _START, _FIXATION, _SACCADE, _LOST = 0.0, 1.0, 2.0, 3.0
-_ROWS = 256
-# A detector hands its events over once it has this many, which leaves room for those of one more sample.
+_ROWS = 512
+# A detector hands over its events at this many, which leaves room for all that one sample can release.
 FULL = 192
 
 # A run of samples that may be a fixation. x, y and pupil_mm are sums, over `count` and `pupils` samples.

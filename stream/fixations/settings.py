@@ -45,7 +45,7 @@ class IvtSettings(_Settings, frozen=True, tag="ivt"):
 class IdtSettings(_Settings, frozen=True, tag="idt"):
     """The dispersion filter. Dispersion is the width plus the height of the box around the samples."""
 
-    dispersion_deg: float = 1.0
+    dispersion_deg: float = 2.0
     min_duration_s: float = 0.1
     max_gap_s: float = 0.075
 

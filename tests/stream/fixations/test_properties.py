@@ -71,6 +71,22 @@ def test_events_are_finite_and_paired(method, samples):
     np.testing.assert_array_equal(samples.values, before)
 
 
+EXTREME_SETTINGS = {
+    "default": {"min_duration_s": 0},
+    "ivt": {"window_s": 0.1, "merge_gap_s": 0, "merge_deg": 0, "min_duration_s": 0, "threshold_deg_per_s": 1},
+    "idt": {"min_duration_s": 1, "dispersion_deg": 50, "max_gap_s": 10},
+    "idt-paper": {"min_duration_s": 0, "max_gap_s": 0.001},
+}
+
+
+@given(damaged_samples())
+def test_extreme_settings_are_as_safe(method, samples):
+    detector = make_detector(msgspec.structs.replace(METHODS[method], **EXTREME_SETTINGS[method]), SCREEN)
+    whole = detector.push(samples) + detector.flush()
+    singly = [event for row in range(len(samples)) for event in detector.push(samples[row : row + 1])]
+    assert singly + detector.flush() == whole
+
+
 @given(damaged_samples())
 def test_a_flush_leaves_nothing_behind(method, samples):
     detector, clean = make_detector(METHODS[method], SCREEN), scanpath_samples()
