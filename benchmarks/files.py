@@ -72,7 +72,8 @@ def write_pro_lab(path: Path, count: int) -> None:
 
 def write_asc(path: Path, count: int) -> None:
     head = (
-        "** CONVERTED FROM a.edf\nMSG\t1 RECCFG CR 1000 2 1 LR\nMSG\t1 GAZE_COORDS 0.00 0.00 1919.00 1079.00\n"
+        "** CONVERTED FROM a.edf\nMSG\t1 RECCFG CR 1000 2 1 LR\n"
+        "MSG\t1 GAZE_COORDS 0.00 0.00 1919.00 1079.00\n"
         "START\t1 \tLEFT\tRIGHT\tSAMPLES\tEVENTS\n"
         "SAMPLES\tGAZE\tLEFT\tRIGHT\tRATE\t1000.00\tTRACKING\tCR\tFILTER\t2\n"
     )

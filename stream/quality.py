@@ -66,7 +66,7 @@ def measure_timing(time_s: Floats) -> Timing:
         after_s = np.minimum(after_s, lateness_s[np.minimum(long + 1 + reach, len(steps_s))])
     # At either end there are too few neighbours, so the stamps' usual roughness is allowed for.
     at_end = (long < _NEIGHBOURS) | (long >= len(steps_s) - _NEIGHBOURS)
-    rough_s = max(float(np.quantile(steps_s, 0.9, method="lower")) - period_s, 0) if at_end.any() else 0.0
+    rough_s = max(float(np.quantile(steps_s, 0.99, method="lower")) - period_s, 0) if at_end.any() else 0.0
     gaps = long[after_s - before_s > 0.6 * period_s + at_end * rough_s]
     forward[gaps] = False
     if steps_s[forward].any():

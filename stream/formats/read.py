@@ -55,6 +55,8 @@ def _read(path: Path, geometry: Geometry, channels: str | None) -> Recording:
     if _EYELINK.search(b"\n" + head.replace(b"\0", b"")):
         from gazeshot.stream.formats.eyelink import read_eyelink
 
+        if choices != Choices():
+            raise GazeshotError(f"{path} is EyeLink ASC, whose channels are fixed. Leave --channels out.")
         return read_eyelink(path, geometry)
     if _BIDS.fullmatch(path.name):
         from gazeshot.stream.formats.bids import read_bids

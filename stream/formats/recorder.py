@@ -97,6 +97,8 @@ class Recorder:
     def samples(self, stream: int, values: NDArray[np.generic], stamps_s: Floats) -> None:
         """Queue rows of numbers. The caller must not change the arrays afterwards."""
         target = self._streams[stream]
+        if target.description.channel_format not in NUMBER_FORMATS:
+            raise ValueError(f"Stream {stream} holds text. Use `markers`.")
         if values.shape != (len(stamps_s), target.description.channel_count):
             raise ValueError(f"{len(stamps_s)} stamps do not go with values of shape {values.shape}.")
         # A view would keep its whole buffer alive, past the queue's bound.

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import math
 import mmap
 import zlib
 from collections.abc import Iterator
@@ -21,6 +22,7 @@ MAX_GZIP_RATIO = 200  # real exports reach about 30
 _SMALL_BYTES = 8 * 2**20  # so little may unpack at any ratio
 _BLOCK_CHARACTERS = 2**20
 _HEAD_BYTES = 2**18
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # nearly any bytes pass for the last
 
 
 class _Unpacker(io.RawIOBase):
@@ -83,10 +85,10 @@ def open_text(path: Path) -> Iterator[io.TextIOWrapper]:
     import charset_normalizer
 
     # Dropping a tail of non-ASCII bytes keeps a character from being cut in two.
-    head = head_bytes(path).rstrip(bytes(range(128, 256)))
-    match = charset_normalizer.from_bytes(
-        head, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
-    ).best()
+    head = head_bytes(path)
+    head = head.rstrip(bytes(range(128, 256))) if len(head) == _HEAD_BYTES else head
+    matches = charset_normalizer.from_bytes(head, cp_isolation=_ENCODINGS, threshold=math.inf)
+    match = min(matches, key=lambda one: _ENCODINGS.index(one.encoding), default=None)
     if match is None or "\0" in str(match)[:4096]:
         raise GazeshotError(f"{path} is not a text file. Export the data as CSV or TSV, in UTF-8.")
     encoding = match.encoding.replace("utf_8", "utf_8_sig")

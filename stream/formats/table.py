@@ -35,7 +35,10 @@ class Table:
         )
 
     def texts(self, name: str) -> list[str]:
-        return self._cells[str(self._index(name))].str.strip_chars().fill_null("").to_list()
+        texts = self._cells[str(self._index(name))].str.strip_chars().fill_null("")
+        for row in texts.str.contains("\N{REPLACEMENT CHARACTER}", literal=True).arg_true().head(1):
+            raise GazeshotError(f"{self.path}, line {self.line(row):,} is not UTF-8. Save the file as UTF-8.")
+        return texts.to_list()
 
     def line(self, row: int) -> int:
         """The row's line in the file, for messages."""

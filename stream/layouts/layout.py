@@ -31,6 +31,10 @@ def recognise(description: StreamDescription, geometry: Geometry, channels: str 
     if description.channel_format not in NUMBER_FORMATS:
         raise GazeshotError(f"The stream {description.name!r} holds text, not gaze. Choose another stream.")
     choices = Choices.parse(channels)
+    if choices.rate_hz or choices.time_unit or ("time", "both") in choices.channels:
+        raise GazeshotError(
+            "A stream has its own time stamps. Leave time, time_unit and rate out of --channels."
+        )
     if choices == Choices(only=choices.only):
         channels = description.channel_map
         choices = Choices.parse(channels)

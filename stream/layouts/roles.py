@@ -46,9 +46,13 @@ def assign_roles(channels: Sequence[Channel], choices: Choices) -> Roles:
 
 
 def ranked(meanings: Sequence[Meaning | None]) -> list[tuple[int, Meaning]]:
-    """The known channels, best first: pixels and fractions before degrees, then by the vocabulary's order."""
+    """The known channels, best first: by their unit, then by the vocabulary's order."""
+
+    def is_last_resort(meaning: Meaning) -> bool:
+        return meaning.unit == "deg" or (meaning.role, meaning.unit) == ("pupil", "px")
+
     known = [(column, meaning) for column, meaning in enumerate(meanings) if meaning]
-    return sorted(known, key=lambda entry: (entry[1].unit == "deg", entry[1].rank))
+    return sorted(known, key=lambda entry: (is_last_resort(entry[1]), entry[1].rank))
 
 
 def seeing_eyes(roles: Roles) -> list[str]:

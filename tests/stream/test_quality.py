@@ -22,7 +22,7 @@ def test_the_rate_is_measured_and_rough_stamps_are_not_gaps(rate_hz, stamping):
     time_s = np.arange(count) / rate_hz
     stamps_s = {
         "exact": time_s,
-        "whole ms": time_s.round(3),
+        "whole ms": np.arange(count) * 1000 // rate_hz / 1000,
         "late": np.maximum.accumulate(time_s + np.random.default_rng(0).exponential(0.25 / rate_hz, count)),
         "bursts": (np.arange(count) // 4 * 4) / rate_hz + np.arange(count) * 1e-8,
     }[stamping]

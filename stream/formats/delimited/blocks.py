@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gazeshot.stream.errors import GazeshotError
 from gazeshot.stream.formats.delimited.header import SPACES, Header
 from gazeshot.stream.formats.source import MAX_SAMPLES, check_count, line_blocks, open_text
 
@@ -23,7 +24,7 @@ class Block(NamedTuple):
 
 def row_blocks(header: Header, width: int) -> Iterator[Block]:
     """Short lines would swell into `width` empty cells each, so a block holds only so many."""
-    line, most_lines = header.skip + 1, _BLOCK_CELLS // (width + 1)
+    line, size, most_lines = header.skip + 1, 0, _BLOCK_CELLS // (width + 1)
     with open_text(header.path) as text:
         for _ in range(header.skip):
             text.readline()
@@ -32,6 +33,9 @@ def row_blocks(header: Header, width: int) -> Iterator[Block]:
             is_end = np.frombuffer(data, np.uint8) == ord("\n")
             left = int(np.count_nonzero(is_end))
             check_count(line + left, MAX_SAMPLES, "lines", header.path)
+            size += len(data)
+            if (line + left) * width > _BLOCK_CELLS + 2 * size:
+                raise GazeshotError(f"{header.path} is mostly empty lines. Check the file, or remove them.")
             cuts = np.flatnonzero(is_end)[most_lines - 1 :: most_lines] + 1 if left > most_lines else ()
             for start, stop in pairwise([0, *cuts, len(data)]):
                 ended = min(left, most_lines)

@@ -1,5 +1,6 @@
 """Some columns of a large table, as arrays. Tidy blocks are scanned; the rest go through Polars."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -9,10 +10,11 @@ from numpy.typing import NDArray
 from gazeshot.stream.arrays import Bools, Floats, Ints
 from gazeshot.stream.formats.delimited.blocks import Block, row_blocks
 from gazeshot.stream.formats.delimited.header import Column, Header
-from gazeshot.stream.formats.delimited.scan import scan_rows
+from gazeshot.stream.formats.delimited.scan import NUMBER, TEXT, scan_rows
 from gazeshot.stream.formats.delimited.spelling import MISSING
 
 _MOST_WORDS = 20_000  # in a block
+_EXPONENT = re.compile(r"-?\d(\.\d+)?[eE][+-]?\d+", re.ASCII)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,25 +96,27 @@ def read_columns(header: Header, columns: Mapping[str, Column]) -> Columns:
 
 
 def _add_tidy(header: Header, block: Block, growing: list[_Growing]) -> bool:
-    indices = [one.column.index for one in growing]
-    is_special = any(one.column.is_date or one.column.part is not None for one in growing)
-    if is_special or len(set(indices)) < len(indices) or b'"' in block.data:
+    columns = [one.column for one in growing]
+    if any(column.is_date for column in columns):
         return False
-    slots = np.full(len(header.names), -1, np.int64)
-    slots[indices] = range(len(indices))
-    values = np.full((len(indices), block.ended), np.nan)
+    wanted = np.array(
+        [(one.index, TEXT if one.is_text else NUMBER if one.part is None else one.part) for one in columns],
+        np.int64,
+    )
+    values = np.full((len(columns), block.ended), np.nan)
     words, spans = np.full(values.shape, -1, np.int64), np.empty((_MOST_WORDS, 3), np.int64)
     decimal = ord(header.decimal_marks[0]) if header.decimal_marks else -1
-    is_text = np.array([one.column.is_text for one in growing])
     data = np.frombuffer(block.data, np.uint8)
-    count = scan_rows(data, ord(header.delimiter), decimal, slots, is_text, values, words, spans)
+    count = scan_rows(data, ord(header.delimiter), decimal, len(header.names), wanted, values, words, spans)
     if count < 0:
         return False
     meanings = np.zeros(count + 1)  # the last is for cells that hold no word
     for word, (slot, start, stop) in enumerate(spans[:count].tolist()):
         text, target = block.data[start:stop].decode().strip(), growing[slot]
         if target.column.is_text:
-            meanings[word] = target.code(text)
+            meanings[word] = target.code(text.replace('""', '"'))
+        elif _EXPONENT.fullmatch(text):
+            meanings[word] = float(text)
         elif text.lower() in MISSING or text.lower() in target.column.words:
             meanings[word] = target.column.words.get(text.lower(), np.nan)
         else:

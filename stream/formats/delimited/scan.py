@@ -5,9 +5,10 @@ import math
 import numpy as np
 from numba import njit
 
-from gazeshot.stream.arrays import Bools, Bytes, Floats, Ints
+from gazeshot.stream.arrays import Bytes, Floats, Ints
 
-_NEWLINE, _SPACE, _MINUS, _ZERO = b"\n -0"
+NUMBER, TEXT = -1, -2
+_NEWLINE, _SPACE, _MINUS, _ZERO, _POINT, _COMMA, _QUOTE, _OPEN, _CLOSE = b'\n -0.,"()'
 _POWERS = np.array([float(10**power) for power in range(23)])  # all exact
 _WORDS_REMEMBERED = 8
 _ONE = np.uint64(1)
@@ -18,31 +19,39 @@ def scan_rows(
     data: Bytes,
     separator: int,
     decimal: int,
-    slots: Ints,
-    is_text: Bools,
+    width: int,
+    wanted: Ints,
     values: Floats,
     words: Ints,
     spans: Ints,
 ) -> int:
-    """Fill `values[slots[column], row]` from the cells that are plain numbers, and `words` from the others.
+    """Fill `values[slot, row]` from the cells that are plain numbers, and `words` from the others.
 
-    `data` ends with a line end. A word is an index into `spans`, whose rows are a slot, a start and a stop.
-    Returns how many of those there are, or -1 if they do not fit or a row has too many cells.
+    `data` ends with a line end. `wanted[slot]` is a column, and a tuple's part, `NUMBER` or `TEXT`.
+    A word is an index into `spans`, whose rows are a slot, a start and a stop. Returns how many of those
+    there are, or -1 if they do not fit or a row is not tidy.
     """
-    recent = np.full((len(is_text), _WORDS_REMEMBERED), -1)
-    ends = np.empty(len(slots) + 2, np.int64)
+    recent = np.full((len(wanted), _WORDS_REMEMBERED), -1)
+    ends = np.empty(width + 2, np.int64)
     ends[0], count = -1, 0
     for row in range(values.shape[1]):
         cells = _split_line(data, separator, ends)
         # One empty cell too many is only a trailing separator.
-        if cells < 0 or (cells > len(slots) and ends[cells] - ends[cells - 1] > 1):
+        if cells < 0 or (cells > width and ends[cells] - ends[cells - 1] > 1):
             return -1
-        for column in range(min(cells, len(slots))):
-            slot, start, stop = slots[column], ends[column] + 1, ends[column + 1]
-            if slot < 0 or start == stop:
+        for slot in range(len(wanted)):
+            column, kind = wanted[slot, 0], wanted[slot, 1]
+            if column >= cells:
                 continue
-            if not is_text[slot]:
-                values[slot, row] = _number(data, start, stop, decimal)
+            start, stop = ends[column] + 1, ends[column + 1]
+            if data[start] == _QUOTE and data[stop - 1] == _QUOTE:
+                start, stop = start + 1, stop - 1
+            if kind >= 0:
+                start, stop = _tuple_part(data, start, stop, kind)
+            if start == stop:
+                continue
+            if kind != TEXT:
+                values[slot, row] = _number(data, start, stop, decimal if kind == NUMBER else _POINT)
                 if not math.isnan(values[slot, row]):
                     continue
             word = -1
@@ -66,10 +75,19 @@ def scan_rows(
 
 @njit(cache=True)
 def _split_line(data: Bytes, separator: int, ends: Ints) -> int:
-    """Note where each cell of the line after `ends[0]` ends. Returns their count, or -1 if they do not fit."""
+    """Note where each cell of the line after `ends[0]` ends. Returns their count, or -1 if too many."""
     # Unsigned indices spare a check for each byte.
     at, cells, most = np.uint64(ends[0] + 1), _ONE, np.uint64(len(ends) - 1)
     while data[at] != _NEWLINE and cells <= most:
+        if data[at] == _QUOTE:
+            # Only a quote that opens a cell, or is doubled within one, and closes on its line is tidy.
+            if np.int64(at) - 1 != ends[cells - _ONE] and data[at - _ONE] != _QUOTE:
+                return -1
+            at += _ONE
+            while data[at] != _QUOTE:
+                if data[at] == _NEWLINE:
+                    return -1
+                at += _ONE
         ends[cells] = at
         cells += np.uint64(data[at] == separator)
         at += _ONE
@@ -77,6 +95,19 @@ def _split_line(data: Bytes, separator: int, ends: Ints) -> int:
         return -1
     ends[cells] = at
     return int(np.int64(cells))
+
+
+@njit(cache=True)
+def _tuple_part(data: Bytes, start: int, stop: int, part: int) -> tuple[int, int]:
+    """Where a member of "(a, b)" is, or the whole cell if it has no such member."""
+    if stop - start > 2 and data[start] == _OPEN and data[stop - 1] == _CLOSE:
+        first = start + 1
+        for at in range(start + 1, stop):
+            if data[np.uint64(at)] == _COMMA or at == stop - 1:
+                if part == 0:
+                    return first, at
+                first, part = at + 1, part - 1
+    return start, stop
 
 
 @njit(cache=True)

@@ -108,7 +108,7 @@ def test_a_gzip_bomb_is_refused_in_little_memory(tmp_path, kind, filler):
     (tmp_path / "bomb.gz").write_bytes(gzip.compress(SEEDS[kind]) + four_gigabytes)
     tracemalloc.start()
     try:
-        with pytest.raises(GazeshotError, match="unpacks to over"):
+        with pytest.raises(GazeshotError, match=r"unpacks to over|mostly empty lines"):
             read_recording(tmp_path / "bomb.gz")
         assert tracemalloc.get_traced_memory()[1] < 200 * 2**20
     finally:

@@ -170,6 +170,14 @@ def test_an_sdk_dump_has_tuples_and_may_be_cut(read, point):
     assert "cut off" in recording.notes[0]
 
 
+def test_pandas_quotes_tuples_and_markers(read):
+    rows = [{"t": index / 100, "left_gaze_point_on_display_area": '"(0.25, 5e-05)"'} for index in range(3)]
+    rows[1]["marker"] = '"{""event"": ""trial_end"", ""discard"": true}"'
+    recording = read(rows, separator=",")
+    assert_allclose(recording.samples.values[0, 1:3], [480, 0.054])
+    assert [parse_marker(one.text) for one in recording.markers] == [TrialEnd(discard=True)]
+
+
 def test_titta_keys_with_true_and_false(read):
     point = {"right_gaze_point_on_display_area_x": 0.5, "right_gaze_point_on_display_area_y": 0.25}
     rows = [
@@ -262,8 +270,9 @@ def test_a_table_without_a_header(tmp_path):
 )
 def test_the_compiled_scan_and_polars_read_the_same_numbers(tmp_path_factory, cells, mark):
     path = tmp_path_factory.mktemp("scan") / "a.csv"
-    for quote in ("", '"'):
-        path.write_text("a;b\n" + "".join(f"{quote}0.5{quote};{cell}\n" for cell in cells).replace(".", mark))
+    # A stray quote sends the rows to Polars.
+    for first in ("a", '"a; ""b"""', '24" screen'):
+        path.write_text("a;b;c\n" + "".join(f"{first};{cell};0.5\n" for cell in cells).replace(".", mark))
         read = read_columns(find_header(path, lambda names: "b" in names), {"b": Column(1)}).numbers["b"]
         np.testing.assert_array_equal(read, [nan if cell == "NA" else float(cell) for cell in cells])
 

@@ -51,6 +51,12 @@ def test_a_table_reads_the_same_however_it_is_saved(tmp_path, content):
     np.testing.assert_array_equal([table.numbers("x_px"), table.numbers("y")], [[1200.5, np.nan], [3, 4]])
 
 
+def test_odd_symbols_stay_utf_8_and_a_late_foreign_byte_is_named(tmp_path):
+    assert table_of(tmp_path, "y\n°✅ß\n").texts("y") == ["°✅ß"]
+    with pytest.raises(GazeshotError, match="line 60,002 is not UTF-8"):
+        table_of(tmp_path, b"y\n" + b"wren\n" * 60_000 + b"Gr\xfcnfink\n").texts("y")
+
+
 @pytest.mark.parametrize(
     ("content", "expected"),
     [

@@ -76,6 +76,18 @@ def test_labels_in_one_text_and_surplus_labels_are_understood():
     assert_allclose(points(layout_of(surplus), [[100, 200]]), [[100, 200]])
 
 
+def test_pupil_capture_counts_upwards_in_its_scene_camera():
+    point = [
+        {"label": f"norm_pos_{axis}", "type": f"Screen{axis.upper()}", "unit": "normalized"} for axis in "xy"
+    ]
+    pupils = [
+        {"label": "diameter", "eye": "left", "type": "Diameter", "unit": unit} for unit in ("pixels", "mm")
+    ]
+    layout = layout_of(info_xml(["confidence", *point, *pupils]))
+    assert_allclose(layout.decode([[0.9, 0.25, 0.25, 9, 3]], [0.0]).values[0, 1:4], [480, 810, 3])
+    assert "scene camera" in layout.notes[0]
+
+
 def test_gaze_does_not_depend_on_the_pupil():
     layout = layout_of(stream_of(senders.app_tobii_pro())[0])
     samples = layout.decode([[0.5, 0.5, nan, 0.5, 0.5, -1]], [0.0])
@@ -127,6 +139,7 @@ def test_channels_can_be_mapped_by_hand(channels, row, expected):
         ("x=0,y=1,units=feet", "one of px"),
         ("x=0,y=1,units=deg", "origin="),
         ("rate=fast", "rate=300"),
+        ("time=0,x=1,y=2", "own time stamps"),
     ],
 )
 def test_a_wrong_map_names_its_fault(channels, cause):
