@@ -125,8 +125,8 @@ def evaluate(
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            help="Add a table: filter, embeddings, features, baselines, bubbles or studies (paper: those six), "
-            "observers, teaching, or all.",
+            help="Add a table: filter, embeddings, features, baselines, bubbles or studies "
+            "(paper: those six), observers, teaching, or all.",
         ),
     ] = None,
     clicks: Annotated[Path | None, typer.Option(metavar="F.csv", help="Clicks, for bubbles.")] = None,
@@ -205,7 +205,7 @@ def _print_card(card: "ModelCard", recipe: str, unseen: list[str]) -> None:
             "Validation",
             "none: under 4 seen classes, so confidences are too high"
             if checked.accuracy is None
-            else f"{checked.accuracy:.1f}% on classes held out of the seen ones (chance {checked.chance:.1f}%)",
+            else f"{checked.accuracy:.1f}% on held-out seen classes (chance {checked.chance:.1f}%)",
         ],
     ]
     print_table(Table("Model", ["Part", "Value"], rows))

@@ -16,6 +16,8 @@ from gazeshot.stream.embeddings.encodings import embed_trial
 from gazeshot.stream.errors import GazeshotError
 from gazeshot.stream.trials.trial import Trial
 
+MAX_WARMED_UP_OBSERVERS = 100
+
 # Each observer's trials of one class: the sum of their vectors, then their count.
 _Page = dict[str, Floats]
 
@@ -144,11 +146,12 @@ class ClassBook:
             for observer, total in page.items()
             if self._is_warm_up(label, observer)
         ]
-        names = dict.fromkeys([*card.observers, *(observer for _, observer, _ in warm_ups)])
-        self._slots = {observer: slot for slot, observer in enumerate(names)}
-        totals = np.zeros((len(self._seen), len(names) - len(card.observers) + 1, card.embedding.size + 1))
+        newcomers = list(dict.fromkeys(observer for _, observer, _ in warm_ups))[:MAX_WARMED_UP_OBSERVERS]
+        self._slots = {observer: slot for slot, observer in enumerate([*card.observers, *newcomers])}
+        totals = np.zeros((len(self._seen), len(newcomers) + 1, card.embedding.size + 1))
         for label, observer, total in warm_ups:
-            totals[self._seen[label], self._slots[observer] - len(card.observers)] = total
+            if observer in self._slots:
+                totals[self._seen[label], self._slots[observer] - len(card.observers)] = total
         self._space = self._model.contents.space.with_newcomers(Tally(totals[:, :, :-1], totals[:, :, -1]))
         self._embeddings = np.zeros((len(self._rows), self._space.size), np.float32)
         for label, row in self._rows.items():

@@ -16,7 +16,7 @@ Shapes = dict[str, tuple[int, ...]]
 
 @dataclass(frozen=True, eq=False)
 class Contents:
-    """`taught` and `shown` have a row for each of the card's `taught_by` and `shown_classes`: a sum, then a count."""
+    """`taught` and `shown` follow the card's `taught_by` and `shown_classes`: a sum, then a count."""
 
     card: ModelCard
     weights: Weights
@@ -53,6 +53,10 @@ class Contents:
             raise ValueError("a count is below one")
         if not {label for label, _ in card.taught_by}.issuperset(card.taught_classes):
             raise ValueError("a taught class has no trials")
+        if len(set(card.observers)) < len(card.observers) or len(set(card.seen_classes)) < len(
+            card.seen_classes
+        ):
+            raise ValueError("a name is repeated")
         weights = Weights(**{name: arrays[name] for name in graph_shapes(card)})
         return cls(card, weights, space, arrays["seen_class_features"], arrays["taught"], arrays["shown"])
 

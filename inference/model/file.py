@@ -4,7 +4,7 @@ import base64
 import hashlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 MAX_MODEL_BYTES = 500_000_000
 
 _CARD, _CHECKSUM, _ARRAY = "gazeshot.card", "gazeshot.sha256", "gazeshot.array."
-_NODES = (
+_NODES: tuple[tuple[str, list[str], list[str], dict[str, Any]], ...] = (
     ("Sub", ["features", "feature_mean"], ["centred"], {}),
     ("Gemm", ["centred", "image_factor", "image_offset"], ["image_codes"], {}),
     ("MatMul", ["class_embeddings", "class_factor"], ["class_codes"], {}),
@@ -42,10 +42,7 @@ def build_graph(contents: Contents) -> "onnx.ModelProto":
 
     card = contents.card
     graph = helper.make_graph(
-        [
-            helper.make_node(kind, inputs, outputs, None, None, None, None, **options)
-            for kind, inputs, outputs, options in _NODES
-        ],
+        [helper.make_node(kind, inputs, outputs, **options) for kind, inputs, outputs, options in _NODES],
         "sje",
         [
             port("features", "images", card.feature_size),
@@ -96,20 +93,18 @@ def read_model(path: Path) -> Contents:
         raise GazeshotError(
             f"{path} is damaged ({str(error)[:120]}). Copy it again, or train it again."
         ) from None
-    raise GazeshotError(
-        f"{path} has model format {version}, which is newer than this gazeshot's {FORMAT_VERSION}. Upgrade gazeshot."
-    )
+    raise GazeshotError(f"{path} has model format {version}, from a newer gazeshot. Upgrade to open it.")
 
 
 def _parse(path: Path) -> "onnx.ModelProto":
     import onnx
-    from google.protobuf.message import DecodeError
+    from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 
     if not path.is_file():
         raise GazeshotError(f"There is no model file {path}. {_REMEDY}")
     if path.stat().st_size > MAX_MODEL_BYTES:
         raise GazeshotError(
-            f"{path} is too large to be a gazeshot model: the limit is {MAX_MODEL_BYTES // 10**6} MB. {_REMEDY}"
+            f"{path} is too large for a model: the limit is {MAX_MODEL_BYTES // 10**6} MB. {_REMEDY}"
         )
     try:
         return onnx.load_model_from_string(path.read_bytes())

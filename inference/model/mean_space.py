@@ -35,7 +35,7 @@ class MeanSpace:
         return centres
 
     def with_newcomers(self, warm_up: Tally) -> "MeanSpace":
-        added = warm_up.drawn_to(self.profiles.mean(axis=1))
+        added = warm_up.drawn_to(self.profiles.mean(axis=1, keepdims=True))
         return MeanSpace(np.concatenate([self.profiles, added], axis=1), self.fusion, self.slots)
 
     def embed(self, tally: Tally) -> Floats:

@@ -7,7 +7,8 @@ from gazeshot.stream.arrays import Floats, Floats32
 
 def softmax(log_odds: Floats) -> Floats:
     odds: Floats = np.exp(log_odds - log_odds.max(axis=-1, keepdims=True, initial=-np.inf))
-    return odds / odds.sum(axis=-1, keepdims=True)
+    odds /= odds.sum(axis=-1, keepdims=True)
+    return odds
 
 
 def shown_image_scores(

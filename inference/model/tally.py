@@ -6,9 +6,6 @@ import numpy as np
 
 from gazeshot.stream.arrays import Floats, Ints
 
-# How many trials the typical observer's gaze counts for, where an observer's own is scarce.
-_PRIOR_TRIALS = 1.0
-
 
 @dataclass(frozen=True, slots=True)
 class Tally:
@@ -40,12 +37,15 @@ class Tally:
         """Each observer's mean gaze on each class, with gaps filled from the other observers."""
         if self.counts.all():
             return self.means()
-        typical = self.sums.sum(axis=1) / np.maximum(self.counts.sum(axis=1), 1.0)[:, None]
+        typical = (self.sums.sum(axis=1) / np.maximum(self.counts.sum(axis=1), 1.0)[:, None])[:, None]
         return np.where(self.counts[:, :, None] > 0, self.means(), self.drawn_to(typical))
 
-    def drawn_to(self, typical: Floats) -> Floats:
-        """Means shrunk towards `typical` (classes, size), after shifting it by each observer's habit."""
+    def drawn_to(self, typical: Floats, prior_trials: Floats | float = 1.0) -> Floats:
+        """Means shrunk towards `typical`, which broadcasts to their shape, shifted by each observer's habit.
+
+        `prior_trials` is how many trials the typical gaze counts for.
+        """
         counts = self.counts[:, :, None]
-        habits = (self.sums - counts * typical[:, None]).sum(axis=0) / (counts.sum(axis=0) + _PRIOR_TRIALS)
-        drawn: Floats = (self.sums + _PRIOR_TRIALS * (typical[:, None] + habits)) / (counts + _PRIOR_TRIALS)
+        habits = (self.sums - counts * typical).sum(axis=0) / (counts.sum(axis=0) + 1)
+        drawn: Floats = (self.sums + prior_trials * (typical + habits)) / (counts + prior_trials)
         return drawn

@@ -17,6 +17,7 @@ _CURVED_RIDGE_SHARE = 0.6
 _HALF_RELIABLE_TRIALS = 10.0
 _HALF_TRUSTED_WARM_UP_TRIALS = 5.0
 _LEAST_TRUST, _UNTESTED_TRUST = 0.05, 0.5
+_PRIOR_TRIALS, _SLOPE_PRIOR_TRIALS = 3.0, 4.0
 _KEPT_SOLUTIONS = 16
 
 
@@ -86,10 +87,13 @@ class ViewSpace:
         """More observers, who start as the typical one and become their own with trials of seen classes."""
         trials = warm_up.counts.sum(axis=0)[:, None]
         earned = trials / (trials + _HALF_TRUSTED_WARM_UP_TRIALS)
+        # Where observers agree, their typical gaze is a better guide than a few trials of one's own.
+        prior_trials = _PRIOR_TRIALS * self._agreement / (1 + _LEAST_TRUST - self._agreement)
+        added = warm_up.drawn_to(self._expected(warm_up), prior_trials.repeat(self.view_sizes))
         known = np.ones((self.profiles.shape[1], len(self.view_sizes)))
         return replace(
             self,
-            profiles=np.concatenate([self.profiles, warm_up.drawn_to(self.profiles.mean(axis=1))], axis=1),
+            profiles=np.concatenate([self.profiles, added], axis=1),
             trust=np.concatenate([known, self._agreement + (1 - self._agreement) * earned]),
         )
 
@@ -115,6 +119,20 @@ class ViewSpace:
             mixes[rows] = self._solution(counts).mixes(means[rows])
         return mixes
 
+    def _expected(self, warm_up: Tally) -> Floats:
+        """The typical profiles, with each view's contrasts scaled, or even reversed, to fit each newcomer."""
+        typical, counts = self.profiles.mean(axis=1, keepdims=True), warm_up.counts[:, :, None]
+        contrasts = typical - typical.mean(axis=0)
+        met = contrasts - (counts * contrasts).sum(axis=0) / np.maximum(counts.sum(axis=0), 1.0)
+        prior = _SLOPE_PRIOR_TRIALS * self._view_sums((contrasts * contrasts).mean(axis=0)) + 1e-18
+        shared, total = (self._view_sums((met * part).sum(axis=0)) for part in (warm_up.sums, counts * met))
+        slopes = (shared + prior) / (total + prior)
+        expected: Floats = typical + contrasts * (slopes - 1).repeat(self.view_sizes, axis=1)
+        return expected
+
+    def _view_sums(self, columns: Floats) -> Floats:
+        return np.add.reduceat(columns, [0, *accumulate(self.view_sizes[:-1])], axis=-1)
+
     @cached_property
     def _agreement(self) -> Floats:
         """For each view, how much of an observer's departure from the usual gaze the others share."""
@@ -123,14 +141,14 @@ class ViewSpace:
             return np.full(len(self.view_sizes), _UNTESTED_TRUST)
         others = (self.profiles.sum(axis=1, keepdims=True) - self.profiles) / (observers - 1)
         own, others = self.profiles - others.mean(axis=0), others - others.mean(axis=0)
-        starts = [0, *accumulate(self.view_sizes[:-1])]
-        shared, total = (np.add.reduceat((own * part).sum(axis=(0, 1)), starts) for part in (others, own))
+        shared, total = (self._view_sums((own * part).sum(axis=(0, 1))) for part in (others, own))
         agreement: Floats = np.clip(shared / np.maximum(total, 1e-18), _LEAST_TRUST, 1.0)
         return agreement
 
     def _solution(self, counts: tuple[float, ...]) -> _Solution:
         # All of a trial's fixations need the same solution.
-        self._solutions[counts] = self._solutions.pop(counts, None) or self._solve(np.array(counts))
+        kept = self._solutions.pop(counts, None)
+        self._solutions[counts] = kept or self._solve(np.array(counts))
         if len(self._solutions) > _KEPT_SOLUTIONS:
             del self._solutions[next(iter(self._solutions))]
         return self._solutions[counts]

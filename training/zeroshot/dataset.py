@@ -33,7 +33,7 @@ class Dataset:
                 f"{study.name} has the classes 0 to {len(study.classes) - 1}. Choose among those."
             )
         self.study, self.encoder = study, features.encoder
-        finite = np.isfinite(features.values).all(axis=1).tolist()
+        finite = np.isfinite(features.values.sum(axis=1, dtype=np.float64)).tolist()
         usable = {image.label for image, known in zip(study.images, finite, strict=True) if known}
         usable &= {trial.label for trial in study.trials if len(trial.fixations)}
         index = {

@@ -1,6 +1,6 @@
 """The default recipe: SJE, started from an ensemble of ridge regressions.
 
-The constants were set once, on the validation classes of the public studies. See docs/zero-shot.md.
+The constants were set on the validation classes of the public studies. See docs/zero-shot.md.
 """
 
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from gazeshot.inference.model.view_space import ViewSpace, view_kernels
 from gazeshot.inference.model.weights import Weights
 from gazeshot.stream.arrays import Floats
 from gazeshot.stream.embeddings.views import VIEW_SIZES
-from gazeshot.training.zeroshot.seen import SeenImages
+from gazeshot.training.zeroshot.seen import Prototypes, SeenImages
 from gazeshot.training.zeroshot.sources import Source
 
 _GAZE_RIDGE, _OTHER_RIDGE = 1.0, 0.5
@@ -23,6 +23,10 @@ _FAVOUR_CLASSES, _FAVOURS = (12, 18), (4.0, 1.0)
 _IS_FAVOURED = np.isin(list(VIEW_SIZES), ("sequence", "route"))
 # The Gaussian kernel needs many seen classes: its share grows from none to most between these counts.
 _CURVED_CLASSES, _CURVED_SHARES = (16, 34), (0.0, 0.9)
+# A covariance is trusted more as its sample grows: of images within classes, and of the classes.
+_WITHIN_IMAGES, _WITHIN_WHITENING = (300, 1200), (10.0, 40.0)
+_BETWEEN_CLASSES, _BETWEEN_WHITENING = (12, 30), (0.3, 2.0)
+_WHITENING_BEYOND_GAZE = (40.0, 1.0)
 _ENOUGH_OF_USUAL_TRIALS = 0.6
 _EPOCHS, _RATE_AN_EPOCH, _MARGINS_IN_LEAD = 3, 3.0, 3.0
 
@@ -39,10 +43,13 @@ class EnsembleFit:
 
 def fit_ensemble(seen: SeenImages, sources: Sequence[Source], seed: int) -> EnsembleFit:
     tallies = [source.tally.classes(seen.classes) for source in sources]
-    fitted = [_fit_space(tally, source, seen) for tally, source in zip(tallies, sources, strict=True)]
+    prototypes = _prototypes(seen, sources)
+    fitted = [
+        _fit_space(tally, source, prototypes.gram) for tally, source in zip(tallies, sources, strict=True)
+    ]
     spaces = [space for space, _ in fitted]
     shares = _shares(np.array([error for _, error in fitted]), _SOURCE_SHARPNESS, len(seen.classes))
-    factor = _refined(seen, _embed(spaces, shares, tallies), seed) / seen.scale
+    factor = _refined(seen, prototypes, _embed(spaces, shares, tallies), seed) / seen.scale
     identity = np.eye(spaces[0].size)
     weights = Weights(seen.mean, np.column_stack([factor, np.zeros(len(factor))]), identity[-1], identity)
     return EnsembleFit(spaces, shares, weights)
@@ -55,13 +62,22 @@ def _embed(spaces: Sequence[ViewSpace], shares: Floats, tallies: Sequence[Tally]
     return spaces[0].completed(mixes.sum(axis=0))
 
 
-def _refined(seen: SeenImages, embeddings: Floats, seed: int) -> Floats:
+def _prototypes(seen: SeenImages, sources: Sequence[Source]) -> Prototypes:
+    if not all(source.is_gaze for source in sources):
+        return seen.prototypes(*_WHITENING_BEYOND_GAZE)
+    return seen.prototypes(
+        float(np.interp(len(seen.images), _WITHIN_IMAGES, _WITHIN_WHITENING)),
+        float(np.interp(len(seen.classes), _BETWEEN_CLASSES, _BETWEEN_WHITENING)),
+    )
+
+
+def _refined(seen: SeenImages, prototypes: Prototypes, embeddings: Floats, seed: int) -> Floats:
     """W after a few epochs on the ranking loss, whose margin is set against the right class's usual lead."""
     mixes = embeddings[:, :-1]
-    scores = seen.prototype_scores @ mixes.T + embeddings[:, -1]
+    scores = prototypes.scores @ mixes.T + embeddings[:, -1]
     margin = (scores[np.arange(len(scores)), seen.labels].mean() - scores.mean()) / _MARGINS_IN_LEAD
     if margin < 1e-9:
-        return seen.prototypes
+        return prototypes.columns
     kernel = mixes @ mixes.T
     length = kernel.trace() / len(kernel)
     steps = seen.descent.fit(
@@ -72,13 +88,13 @@ def _refined(seen: SeenImages, embeddings: Floats, seed: int) -> Floats:
         start_scores=scores / margin,
         averaged=True,
     )
-    refined: Floats = seen.prototypes + steps @ (mixes * (margin / length))
+    refined: Floats = prototypes.columns + steps @ (mixes * (margin / length))
     return refined
 
 
-def _fit_space(tally: Tally, source: Source, seen: SeenImages) -> tuple[ViewSpace, float]:
+def _fit_space(tally: Tally, source: Source, prototype_gram: Floats) -> tuple[ViewSpace, float]:
     """The space, and its error in predicting each seen class's image prototype from the other classes."""
-    profiles, classes = tally.profiles(), len(seen.classes)
+    profiles, classes = tally.profiles(), len(prototype_gram)
     kernels = view_kernels(profiles - profiles.mean(axis=0), source.view_sizes)
     variances = kernels.trace(axis1=1, axis2=2) / classes
     varies = variances > 1e-18
@@ -90,7 +106,7 @@ def _fit_space(tally: Tally, source: Source, seen: SeenImages) -> tuple[ViewSpac
         ridge * np.linalg.inv(kernels * scales[:, None, None] ** 2 + ridge * np.eye(classes)) - 1 / classes
     )
     residuals /= residuals.diagonal(axis1=1, axis2=2)[:, None]
-    errors = (residuals * (seen.prototype_gram @ residuals)).sum(axis=(1, 2))
+    errors = (residuals * (prototype_gram @ residuals)).sum(axis=(1, 2))
     weights = _shares(np.where(varies | ~varies.any(), errors, np.inf), _VIEW_SHARPNESS, classes)
     if len(weights) == len(_IS_FAVOURED):
         weights[_IS_FAVOURED] *= np.interp(classes, _FAVOUR_CLASSES, _FAVOURS)
@@ -103,18 +119,19 @@ def _fit_space(tally: Tally, source: Source, seen: SeenImages) -> tuple[ViewSpac
         view_sizes=source.view_sizes,
         view_scales=scales,
         view_weights=weights,
-        prototype_gram=seen.prototype_gram,
+        prototype_gram=prototype_gram,
         ridge=ridge,
         curved_share=float(np.interp(classes, _CURVED_CLASSES, _CURVED_SHARES)) if source.is_gaze else 0.0,
         enough_trials=float(max(1, round(_ENOUGH_OF_USUAL_TRIALS * counts[len(counts) // 2])))
         if len(counts)
         else 1.0,
     )
-    return space, float((joint * (seen.prototype_gram @ joint)).sum())
+    return space, float((joint * (prototype_gram @ joint)).sum())
 
 
 def _shares(errors: Floats, sharpness: float, classes: int) -> Floats:
     """Near-equal shares, unless the errors differ by more than so few classes would explain."""
     errors = np.maximum(errors, 1e-12)
     odds: Floats = (errors / errors.min()) ** (-sharpness * np.sqrt(classes))
-    return odds / odds.sum()
+    odds /= odds.sum()
+    return odds

@@ -1,5 +1,6 @@
 """The image side of a fit: what is learnt from the seen classes' images alone."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -8,9 +9,14 @@ from gazeshot.stream.arrays import Floats, Floats32, Ints
 from gazeshot.stream.errors import GazeshotError
 from gazeshot.training.zeroshot.sgd import Descent
 
-# A covariance is trusted more as its sample grows: of images within classes, and of the classes.
-_WITHIN_IMAGES, _WITHIN_WHITENING = (300, 1200), (10.0, 40.0)
-_BETWEEN_CLASSES, _BETWEEN_WHITENING = (12, 30), (0.3, 2.0)
+
+@dataclass(frozen=True, eq=False)
+class Prototypes:
+    """The class means as whitened columns; their products with the means; and with the images."""
+
+    columns: Floats
+    gram: Floats
+    scores: Floats
 
 
 class SeenImages:
@@ -31,6 +37,7 @@ class SeenImages:
             )
         self.images: Floats32 = centred / np.float32(self.scale)
         self.class_means /= self.scale
+        self._prototypes: dict[tuple[float, float], Prototypes] = {}
 
     @cached_property
     def descent(self) -> Descent:
@@ -38,32 +45,31 @@ class SeenImages:
 
     @cached_property
     def residuals(self) -> Floats32:
-        return self.images - self.class_means.astype(np.float32)[self.labels]
+        residuals: Floats32 = self.images - self.class_means.astype(np.float32)[self.labels]
+        return residuals
 
-    @cached_property
-    def prototypes(self) -> Floats:
-        """The class means as columns, under a metric that plays down the directions of most variance."""
+    def prototypes(self, within: float, between: float) -> Prototypes:
+        """Under a metric that plays down the directions of most variance, within and between classes."""
+        if (within, between) not in self._prototypes:
+            columns = self._whitened_means(within)
+            gram = self.class_means @ columns
+            columns = columns @ np.linalg.inv(np.eye(len(gram)) + between * gram / gram.diagonal().mean())
+            columns /= (self.class_means * columns.T).sum(axis=1).mean()
+            self._prototypes[within, between] = Prototypes(
+                columns, self.class_means @ columns, self.images @ columns
+            )
+        return self._prototypes[within, between]
+
+    def _whitened_means(self, strength: float) -> Floats:
         residuals, means = self.residuals, self.class_means.T
-        strength = np.interp(len(residuals), _WITHIN_IMAGES, _WITHIN_WHITENING)
         strength /= max(float(np.square(residuals).sum()), 1e-6)
+        # Both branches give the same; each solves the smaller system.
         if len(residuals) < residuals.shape[1]:
             inner = np.eye(len(residuals)) / strength + residuals @ residuals.T
-            within = means - residuals.T @ np.linalg.solve(inner, residuals @ means)
+            whitened: Floats = means - residuals.T @ np.linalg.solve(inner, residuals @ means)
         else:
-            within = np.linalg.solve(np.eye(len(means)) + strength * (residuals.T @ residuals), means)
-        gram = self.class_means @ within
-        strength = np.interp(len(gram), _BETWEEN_CLASSES, _BETWEEN_WHITENING) / gram.diagonal().mean()
-        between = within @ np.linalg.inv(np.eye(len(gram)) + strength * gram)
-        prototypes: Floats = between / (self.class_means * between.T).sum(axis=1).mean()
-        return prototypes
-
-    @cached_property
-    def prototype_gram(self) -> Floats:
-        return self.class_means @ self.prototypes
-
-    @cached_property
-    def prototype_scores(self) -> Floats:
-        return self.images @ self.prototypes
+            whitened = np.linalg.solve(np.eye(len(means)) + strength * (residuals.T @ residuals), means)
+        return whitened
 
 
 def rows_of(labels: Ints, classes: Ints) -> tuple[Ints, Ints]:

@@ -123,4 +123,5 @@ def saliency_histogram(image: Image.Image) -> Floats:
     cells: Floats = saliency.reshape(
         _SALIENCY_CELLS, -1, _SALIENCY_CELLS, _SALIENCY_PX // _SALIENCY_CELLS
     ).sum(axis=(1, 3))
-    return cells.ravel() / cells.sum()
+    cells /= cells.sum()
+    return cells.ravel()

@@ -40,8 +40,8 @@ def random_splits(study: Study, count: int, seed: int) -> tuple[Split, ...]:
     classes = [index for index, label in enumerate(study.classes) if label in usable]
     if len(classes) < _LEAST_CLASSES:
         raise GazeshotError(
-            f"Testing on unseen classes needs at least {_LEAST_CLASSES} classes with both images and gaze, and "
-            f"{study.name} has {len(classes)}. Add classes, or record gaze on those that lack it."
+            f"Testing on unseen classes needs at least {_LEAST_CLASSES} classes with both images and gaze, "
+            f"and {study.name} has {len(classes)}. Add classes, or record gaze on those that lack it."
         )
     tested = max(2, len(classes) // 4)
     held = 2 * tested if len(classes) >= 2 * tested + 2 else tested

@@ -22,11 +22,13 @@ _RIGHT, _WRONG = "#0072b2", "#e69f00"
 
 
 def best_images(measurement: Measurement, dataset: Dataset) -> Ranking:
-    """Each class is ranked in the first split that tests it, among that split's test images."""
+    """By a class's lead over its best rival, among the test images of the first split that tests it."""
     ranking: Ranking = {}
     for split in measurement.splits:
+        second, first = np.sort(split.scores, axis=1)[:, -2:].T
         for label, scores in zip(dataset.names(split.classes), split.scores.T, strict=True):
-            best = split.rows[np.argsort(-scores, kind="stable")[:_BEST]]
+            lead = scores - np.where(scores == first, second, first)
+            best = split.rows[np.argsort(-lead, kind="stable")[:_BEST]]
             ranking.setdefault(label, [dataset.images[row] for row in best.tolist()])
     return ranking
 
@@ -45,7 +47,7 @@ def draw_ranking(ranking: Ranking, folder: Path) -> list[Picture]:
     pictures: list[Picture] = []
     for start in range(0, min(len(rows), _ROWS_A_SHEET * _MOST_SHEETS), _ROWS_A_SHEET):
         shown, number = rows[start : start + _ROWS_A_SHEET], len(pictures) + 1
-        caption = f"From the top: {', '.join(label for label, _ in shown)}. A crossed, orange image is of another class."
+        caption = f"{', '.join(label for label, _ in shown)}. A crossed image is of another class."
         pictures.append(Picture(f"Best-ranked images {number}", f"best-ranked-{number}.jpg", caption))
         _sheet(shown).save(folder / pictures[-1].file, quality=88)
     return pictures

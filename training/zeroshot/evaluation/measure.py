@@ -64,9 +64,9 @@ class Measurement:
 
 
 def usual_shuffles(protocol: Protocol, recipe: Recipe) -> int:
-    """Enough for p = 0.01 where fits are quick, and never too few for p = 0.05."""
+    """Enough for p = 0.02 where fits are quick, and for p = 0.04 elsewhere."""
     is_quick = recipe.name == "ensemble" and len(protocol.dataset.classes) * len(protocol.splits) <= 300
-    return 99 if is_quick else 19
+    return 49 if is_quick else 24
 
 
 def measure(

@@ -1,6 +1,8 @@
 """Gaze beside other side information: on one study, and on the paper's three."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import product
 
 from gazeshot.stream.errors import GazeshotError
 from gazeshot.training.features.extract import image_features
@@ -8,13 +10,15 @@ from gazeshot.training.results.result import Bars, Cell, Table
 from gazeshot.training.studies.catalog import load_study
 from gazeshot.training.zeroshot.dataset import Dataset
 from gazeshot.training.zeroshot.evaluation.protocol import Protocol
-from gazeshot.training.zeroshot.recipe import DEFAULT_RECIPE, paper_recipe
+from gazeshot.training.zeroshot.recipe import DEFAULT_RECIPE, Recipe, paper_recipe
 from gazeshot.training.zeroshot.side_info import SIDE_INFO, Unavailable, side_info_source, side_info_title
 from gazeshot.training.zeroshot.splits import usual_splits
 from gazeshot.training.zeroshot.tables.job import Job, Section
 from gazeshot.training.zeroshot.tables.published import SIZES, side_info_figure
 
 _COLUMNS = ["Default", "Paper's recipe", "Published"]
+# One draw of random points can land ten points from chance on so few classes.
+_RANDOM_DRAWS = 8
 _ACROSS_STUDIES = (("random",), ("bubbles",), ("words",), ("gaze",), ("attributes",))
 
 
@@ -59,16 +63,21 @@ def _rows(job: Job, compared: Sequence[tuple[str, ...]]) -> tuple[list[list[Cell
     protocol, recipes = job.protocol, (DEFAULT_RECIPE, paper_recipe())
     runs, reasons = {}, []
     for names in compared:
+        draws = range(_RANDOM_DRAWS if names == ("random",) else 1)
         try:
-            for recipe in recipes:
-                runs[names, recipe] = [
-                    side_info_source(name, protocol.dataset, recipe.embedding, protocol.seed, job.clicks)
+            for recipe, draw in product(recipes, draws):
+                runs[names, recipe, draw] = [
+                    side_info_source(
+                        name, protocol.dataset, recipe.embedding, protocol.seed + draw, job.clicks
+                    )
                     for name in names
                 ]
         except Unavailable as error:
             reasons.append(str(error))
-    measured = protocol.accuracies([(recipe, sources) for (_, recipe), sources in runs.items()])
-    ours = dict(zip(runs, measured, strict=True))
+    measured = protocol.accuracies([(recipe, sources) for (_, recipe, _), sources in runs.items()])
+    ours: dict[tuple[tuple[str, ...], Recipe], float] = defaultdict(float)
+    for (names, recipe, _), accuracy in zip(runs, measured, strict=True):
+        ours[names, recipe] += accuracy / (_RANDOM_DRAWS if names == ("random",) else 1)
     rows: list[list[Cell]] = [
         [
             side_info_title(names),

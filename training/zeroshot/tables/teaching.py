@@ -50,9 +50,9 @@ def teaching_table(job: Job) -> Section:
         "Teaching", "Images shown of each class", "Accuracy (%)", series, {"chance": job.protocol.chance}
     )
     caption = (
-        "Each observer looks at that many images of a class, and the shown images are never tested. A confidence "
-        "is the mean for the best class, and should match the accuracy on its left. Gaze alone guesses the class "
-        "that one scanpath is of."
+        "Each observer looks at that many images of a class, and the shown images are never tested. "
+        "A confidence is the mean for the best class, and should match the accuracy on its left. "
+        "Gaze alone guesses the class that one scanpath is of."
     )
     return Table("Teaching", ["Images a class", *_COLUMNS], rows, caption), [chart]
 
