@@ -12,7 +12,6 @@ from gazeshot.inference.mqtt.broker import Broker
 from gazeshot.lab.plan import PlannedTrial, plan_trials
 from gazeshot.lab.sessions import Sessions
 from gazeshot.lab.settings import CollectSettings, Procedure
-from gazeshot.lab.sitting import sit
 from gazeshot.stream.errors import GazeshotError
 from gazeshot.stream.storage import check_output
 from gazeshot.training.studies.folder import Outline, read_outline
@@ -69,6 +68,8 @@ def collect(settings: CollectSettings, consented: Callable[[str], bool], say: Sa
     say(f"Observer {observer}: {len(trials)} of {planned} trials to do.")
     if not consented(question):
         raise GazeshotError("Nothing was recorded: consent was not confirmed. Answer y, or pass --consent.")
+    from gazeshot.lab.sitting import sit
+
     outcomes, summary = sit(settings, study.images_folder, sessions, trials, planned - len(trials), say)
     if left := len(trials) - len(outcomes):
         say(f"Trials left: {left}. To resume, run the same command with --observer {observer}")

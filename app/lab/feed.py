@@ -8,10 +8,11 @@ from collections import deque
 from concurrent.futures import Future
 
 from gazeshot.stream.errors import GazeshotError
+from gazeshot.stream.layouts.layout import recognise
 from gazeshot.stream.lsl.discovery import is_called, list_streams, no_gaze_message, only_gaze
 from gazeshot.stream.lsl.source import GazeSource
 from gazeshot.stream.samples import Samples
-from gazeshot.stream.screen import Geometry, Screen
+from gazeshot.stream.screen import Geometry
 
 _KEPT_S = 60.0
 _SEARCHES = 5
@@ -39,12 +40,12 @@ class GazeFeed:
                 f"The only gaze stream, {offer.title}, comes from another computer, and so perhaps from "
                 "another observer. If it is the right one, name it with --stream."
             )
-        has_resolution = offer.description is not None and offer.description.geometry.screen_px is not None
-        self.stream = offer.unique_name
-        self.geometry = geometry if has_resolution else geometry.over(on_this_screen)
-        self.screen = Screen()
-        self.notes: tuple[str, ...] = ()
-        self.simulated = offer.description is not None and offer.description.simulated
+        description = offer.description
+        assert description is not None  # as it was recognised as gaze
+        self.stream, self.simulated = offer.unique_name, description.simulated
+        self.geometry = geometry if description.geometry.screen_px else geometry.over(on_this_screen)
+        layout = recognise(description, self.geometry, channels)
+        self.screen, self.notes = layout.screen, layout.notes
         self._source = GazeSource(self.stream, self.geometry, channels)
         self._chunks: deque[Samples] = deque()
         self._thread = threading.Thread(target=lambda: asyncio.run(self._read()), name="feed", daemon=True)
@@ -53,14 +54,15 @@ class GazeFeed:
 
     def __enter__(self) -> "GazeFeed":
         self._thread.start()
-        self._joined.result()
-        self.screen, self.notes = self._source.screen, self._source.notes
-        self._flowing.wait(_FIRST_SAMPLE_S)
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stopping.set()
         self._thread.join()
+
+    def wait_until_joined(self) -> None:
+        self._joined.result()
+        self._flowing.wait(_FIRST_SAMPLE_S)
 
     @property
     def latest_s(self) -> float:

@@ -45,6 +45,7 @@ class Rig:
 
     @contextmanager
     def window(self) -> Iterator[Window]:
+        self.feed.wait_until_joined()
         with Window(self._display, cursor=self.feed.stream.startswith(SOURCE_PREFIX)) as window:
             if pointer := self._pointer:
                 window.while_waiting.append(lambda: pointer.move_to(pygame.mouse.get_pos()))

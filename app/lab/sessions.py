@@ -11,10 +11,7 @@ import msgspec
 
 from gazeshot.lab.settings import Procedure
 from gazeshot.stream.errors import GazeshotError
-from gazeshot.stream.fixations.methods import detector_settings
-from gazeshot.stream.formats.read import read_recording
 from gazeshot.stream.screen import Screen
-from gazeshot.stream.trials.offline import trials_of
 
 LOG_FORMAT_VERSION = 1
 _PSEUDONYM = r"\w[\w-]{0,31}"
@@ -48,6 +45,11 @@ class Sessions:
         """The recordings decide, not the log: after a crash, it may name a trial whose gaze was not saved."""
         done: set[str] = set()
         for path in self._earlier:
+            # Numba is slow to load, and a new observer's operator is waiting for the question of consent.
+            from gazeshot.stream.fixations.methods import detector_settings
+            from gazeshot.stream.formats.read import read_recording
+            from gazeshot.stream.trials.offline import trials_of
+
             try:
                 done |= {trial.image for trial in trials_of(read_recording(path), detector_settings(None))}
             except GazeshotError as error:

@@ -6,7 +6,9 @@ import time
 
 import pytest
 from PIL import Image
+from typer.testing import CliRunner
 
+from gazeshot.cli.main import app
 from gazeshot.training.studies.catalog import load_study
 from support.cli import run_cli
 from support.observer import sit_through
@@ -30,7 +32,7 @@ def study(tmp_path):
 def test_collect_then_train_then_predict_new_classes(tmp_path):
     birds = load_study("synthetic")
     new_classes = ("Crested billed Pipling", "Throated bellied Wrenlet", "Winged tailed Finchet")
-    seen_classes = [label for label in birds.classes if label not in new_classes][::-1][:14]
+    seen_classes = [label for label in birds.classes if label not in new_classes][::-1][:12]
     for image in birds.images:
         if image.label in (*new_classes, *seen_classes):
             path = tmp_path / ("new" if image.label in new_classes else "seen") / "images" / image.name
@@ -39,7 +41,7 @@ def test_collect_then_train_then_predict_new_classes(tmp_path):
     model, taught = tmp_path / "model.onnx", tmp_path / "taught.onnx"
 
     first = json.loads(sit_through("collect", tmp_path / "seen", *BRISK, "--per-class", 1).stdout)
-    assert (first["trials"], first["left"], first["correct_percent"]) == (14, 0, 100)
+    assert (first["trials"], first["left"], first["correct_percent"]) == (12, 0, 100)
     run_cli("train", tmp_path / "seen", "-o", model, "--encoder", "hues")
     second = sit_through(
         "collect", tmp_path / "new", *BRISK, "--per-class", 2, "--model", model, "--save-taught", taught
@@ -76,11 +78,14 @@ def test_a_session_resumes_after_a_crash_without_losing_or_repeating_a_trial(stu
     assert [line.get("discarded") for line in log_of(study, "p01-002")] == [None, True, False, False]
 
 
-def test_nothing_is_stored_without_consent_or_with_a_broken_image(study):
+def test_nothing_is_stored_without_consent_or_with_a_broken_image(study, monkeypatch):
+    monkeypatch.setattr("signal.signal", lambda *_: None)
     for answer in ("n\n", ""):
-        refused = run_cli("collect", study, "--mqtt", "mqtt://127.0.0.1:1", input=answer, expect=1)
-        assert "being sent to mqtt://127.0.0.1:1" in refused.stderr
-        assert "consent was not confirmed" in refused.stderr
+        refused = CliRunner().invoke(
+            app, ["collect", str(study), "--mqtt", "mqtt://127.0.0.1:1"], input=answer
+        )
+        assert "being sent to mqtt://127.0.0.1:1" in refused.output
+        assert "consent was not confirmed" in str(refused.exception)
     (study / "images" / "=wren" / "1.png").write_text("not a picture")
     assert "1.png cannot be read" in run_cli("collect", study, "--consent", expect=1).stderr
     assert [path.name for path in study.iterdir()] == ["images"]

@@ -6,16 +6,20 @@ import uuid
 
 import numpy as np
 import pygame
+import pylsl
 import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
 from gazeshot.cli.main import app
+from gazeshot.lab.feed import GazeFeed
 from gazeshot.lab.plan import Picture, PlannedTrial
 from gazeshot.lab.rig import Rig
 from gazeshot.lab.settings import Procedure
 from gazeshot.lab.stage import Stage
 from gazeshot.lab.trial import TrialRunner
+from gazeshot.stream.errors import GazeshotError
+from gazeshot.stream.lsl.discovery import list_streams
 from gazeshot.stream.lsl.library import clock_s
 from gazeshot.stream.screen import Geometry
 from gazeshot.stream.tobii.calibration import POINTS
@@ -109,3 +113,21 @@ def test_the_mouse_becomes_simulated_gaze(monkeypatch):
         samples = Stage(window, rig.feed).look(clock_s() + 0.1, clock_s() + 0.4)
     assert rig.feed.simulated
     assert (np.median(samples.x_px), np.median(samples.y_px)) == pytest.approx((100, 200), abs=1)
+
+
+def test_another_senders_stream_takes_the_windows_resolution_and_is_not_guessed_across_computers(monkeypatch):
+    info = pylsl.StreamInfo(uuid.uuid4().hex, "Gaze", 6, 600, "float32", uuid.uuid4().hex)
+    info.set_channel_labels([f"{eye}_{part}" for eye in ("left", "right") for part in ("x", "y", "pupil")])
+    outlet = pylsl.StreamOutlet(info)
+    name = outlet.get_info().name()
+    feed = GazeFeed(name, Geometry(), None, (2560, 1600))
+    assert Geometry.of(feed.screen).screen_px == feed.geometry.screen_px == (2560, 1600)
+
+    while not (
+        ours := [offer for offer in list_streams(Geometry(), wait_s=0.6) if offer.info.name() == name]
+    ):
+        pass
+    monkeypatch.setattr("gazeshot.lab.feed.list_streams", lambda *_, **__: ours)
+    monkeypatch.setattr("socket.gethostname", lambda: "another room")
+    with pytest.raises(GazeshotError, match="from another computer"):
+        GazeFeed(None, Geometry(), None, (2560, 1600))
