@@ -110,7 +110,9 @@ def measure() -> list[Row]:
 
     def gat() -> float:
         return fmean(
-            run_gat(study, SETTINGS, execution, ablation=False, fusion=False).summary["accuracy"].values()
+            run_gat(study, SETTINGS, execution, ablation=False, fusion=False, test_crops=False)
+            .summary["accuracy"]
+            .values()
         )
 
     torch.set_num_threads(1)

@@ -123,6 +123,7 @@ def gat(
     ] = "2,3,4",
     ablation: Annotated[bool, typer.Option(help="Also train with the paper's other crop counts.")] = True,
     fusion: Annotated[bool, typer.Option(help="Also train the two-branch fusion network.")] = True,
+    test_crops: Annotated[bool, typer.Option(help="Also test every arm with gaze crops added.")] = True,
     sigma_deg: SigmaDeg = None,
     backbone: Backbone = None,
     image_px: ImagePx = None,
@@ -153,7 +154,14 @@ def gat(
 
     with _execution(cluster, workers) as execution:
         result = run_gat(
-            loaded, chosen, execution, ablation=ablation, fusion=fusion, output=output, overwrite=overwrite
+            loaded,
+            chosen,
+            execution,
+            ablation=ablation,
+            fusion=fusion,
+            test_crops=test_crops,
+            output=output,
+            overwrite=overwrite,
         )
     _show(result, as_json)
 

@@ -112,6 +112,7 @@ def test_gat_reports_every_arm_and_exports_the_classifier_that_it_tested(
     summary = run_gat(marked, settings, Execution(), ablation=settings.frozen, output=path).summary
     assert list(summary["accuracy"]) == ["baseline", "random_crops", "gaze"]
     assert min(summary["accuracy"]["gaze"], summary["fusion"]) > 80
+    assert summary["with_test_crops"]["accuracy"]["gaze"] > 80
     if settings.frozen:
         assert summary["ablation"]["2,3,4"] == summary["accuracy"]["gaze"]
     session = onnxruntime.InferenceSession(path)

@@ -1,5 +1,6 @@
 """Gaze augmentation training, beside the baseline and random crops with the same steps and the same test."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 
@@ -11,12 +12,13 @@ from gazeshot.training.attention.gaze.crops import CropCounts, fewer_crops
 from gazeshot.training.attention.networks.shipping import export_classifier
 from gazeshot.training.attention.runs.jobs import Execution
 from gazeshot.training.attention.runs.settings import ABLATION_COUNTS, Settings
-from gazeshot.training.attention.runs.training import Outcome, Training
+from gazeshot.training.attention.runs.training import Assessed, CroppedTest, Outcome, Training
 from gazeshot.training.attention.runs.views import Crops, TimesGaze, Whole
 from gazeshot.training.results.result import Bars, Result, Table
 from gazeshot.training.studies.study import Study
 
-Arms = dict[str, list[Training]]
+Arms = Mapping[str, Sequence[Assessed]]
+Trainings = dict[str, list[Training]]
 _CONTROLS = ("baseline", "random_crops")
 _COMPARED = (*_CONTROLS, "gaze")
 
@@ -28,13 +30,14 @@ def run_gat(
     *,
     ablation: bool = True,
     fusion: bool = True,
+    test_crops: bool = True,
     output: Path | None = None,
     overwrite: bool = False,
 ) -> Result:
     """`output` receives, as ONNX, the gaze-trained classifier that did best on its validation images."""
     if output:
         check_output(output, overwrite=overwrite)
-    options = {"ablation": ablation, "fusion": fusion}
+    options = {"ablation": ablation, "fusion": fusion, "test_crops": test_crops}
     run = Run(
         study, settings, Result(kind="gat", study=study.name, settings=options, notes=list(study.notes))
     )
@@ -43,8 +46,11 @@ def run_gat(
         run.plan.train("all arms", [training for trainings in arms.values() for training in trainings])
     for name, trainings in (arms | ablated).items():
         run.plan.train(name, trainings)
+    cropped = _plan_cropped_tests(run, arms) if test_crops else {}
     with run.carried_out(execution, lambda: _describe(run, arms, ablated)):
-        _compare(run, arms)
+        _add_gains(run, arms, run.result.summary, "whole images")
+        if cropped:
+            _add_cropped_tests(run, cropped)
         if output:
             outcomes = run.outcomes(arms["gaze"])
             best = int(np.argmax([outcome.validation_accuracy for outcome in outcomes]))
@@ -68,7 +74,7 @@ def paired_gain(better: list[Outcome], other: list[Outcome]) -> tuple[float, flo
     return gain, gain - margin, gain + margin
 
 
-def _arms(settings: Settings, *, ablation: bool, fusion: bool) -> tuple[Arms, Arms]:
+def _arms(settings: Settings, *, ablation: bool, fusion: bool) -> tuple[Trainings, Trainings]:
     ablated_counts = ABLATION_COUNTS if ablation else ()
     large, medium, small = (max(scale) for scale in zip(settings.crop_counts, *ablated_counts, strict=True))
     most = (large, medium, small)
@@ -88,6 +94,19 @@ def _arms(settings: Settings, *, ablation: bool, fusion: bool) -> tuple[Arms, Ar
         ",".join(map(str, counts)): [with_crops(seed, counts) for seed in settings.seeds]
         for counts in ablated_counts
     }
+
+
+def _plan_cropped_tests(run: Run, arms: Trainings) -> Arms:
+    gaze = arms["gaze"][0]
+    assert gaze.crops is not None
+    tests = {
+        name: [CroppedTest(training, gaze.crops, gaze.crop_rows) for training in arms[name]]
+        for name in _COMPARED
+    }
+    for of_arm in tests.values():
+        for test in of_arm:
+            run.plan.test_cropped(test)
+    return tests
 
 
 def _finished(run: Run, arms: Arms) -> dict[str, Accuracy]:
@@ -135,15 +154,30 @@ def _describe(run: Run, arms: Arms, ablated: Arms) -> None:
     ]
 
 
-def _compare(run: Run, arms: Arms) -> None:
+def _add_gains(run: Run, arms: Arms, summary: dict[str, object], test: str) -> None:
     gains = {name: paired_gain(run.outcomes(arms["gaze"]), run.outcomes(arms[name])) for name in _CONTROLS}
-    run.result.summary["gain"] = {
+    summary["gain"] = {
         name: {"points": gain, "interval": [low, high]} for name, (gain, low, high) in gains.items()
     }
-    table = Table(
-        "Gain of gaze crops (points)",
-        ["Over", "Gain", "95% from", "95% to"],
-        [[name, *gain] for name, gain in gains.items()],
-        "Paired over the test images.",
+    run.result.tables.append(
+        Table(
+            f"Gain of gaze, tested on {test}",
+            ["Over", "Points", "95% from", "95% to"],
+            [[name, *gain] for name, gain in gains.items()],
+            "Paired over the test images.",
+        )
     )
-    run.result.tables.insert(1, table)
+
+
+def _add_cropped_tests(run: Run, cropped: Arms) -> None:
+    caption = (
+        "The same classifiers, each also shown the test image's gaze crops. This is not the paper's test."
+    )
+    run.result.tables.append(
+        _table(run, "Accuracy (%) with gaze crops at the test", "Training", cropped, caption)
+    )
+    summary: dict[str, object] = {
+        "accuracy": {name: test.mean for name, test in _finished(run, cropped).items()}
+    }
+    _add_gains(run, cropped, summary, "images and crops")
+    run.result.summary["with_test_crops"] = summary

@@ -31,9 +31,11 @@ def run_kar(
     run.result.settings["own_maps"] = own_keys
     whole = [Training(seed) for seed in settings.seeds]
     run.plan.train("whole images", whole)
-    grid = _plan_grid(run, {name: name for name in settings.maps if name not in EXPLANATIONS} | own_keys)
+    grid: Grid = {}
+    for name in (*(name for name in settings.maps if name not in EXPLANATIONS), *own_keys):
+        grid |= _plan_curves(run, {name: own_keys.get(name, name)})
     if methods := [name for name in settings.maps if name in EXPLANATIONS]:
-        grid |= _plan_grid(run, run.plan.explain(methods))
+        grid |= _plan_curves(run, run.plan.explain(methods))
     with run.carried_out(execution, lambda: _describe(run, grid, whole)):
         return run.result
 
@@ -44,14 +46,15 @@ def curve_area(curve: Mapping[float, float]) -> float:
     return float(np.trapezoid(heights, percents) / np.ptp(percents) if len(curve) > 1 else heights[0])
 
 
-def _plan_grid(run: Run, sources: Mapping[str, str]) -> Grid:
-    settings, grid = run.workspace.settings, {}
-    for name, source in sources.items():
-        grid[name] = {
-            percent: [Training(seed, (Kept(source, percent),)) for seed in settings.seeds]
-            for percent in sorted(set(map(float, settings.percents)))
-        }
-        run.plan.train(name, [training for seeds in grid[name].values() for training in seeds])
+def _plan_curves(run: Run, sources: Mapping[str, str]) -> Grid:
+    settings = run.workspace.settings
+    percents = sorted(set(map(float, settings.percents)))
+    grid = {
+        name: {p: [Training(seed, (Kept(source, p),)) for seed in settings.seeds] for p in percents}
+        for name, source in sources.items()
+    }
+    trainings = [training for curve in grid.values() for seeds in curve.values() for training in seeds]
+    run.plan.train(", ".join(grid), trainings)
     return grid
 
 

@@ -15,7 +15,7 @@ from gazeshot.training.attention.runs.dataset import dataset_of
 from gazeshot.training.attention.runs.jobs import Execution, Progress, run_jobs
 from gazeshot.training.attention.runs.plan import Plan
 from gazeshot.training.attention.runs.settings import Settings, digest
-from gazeshot.training.attention.runs.training import Outcome, Training
+from gazeshot.training.attention.runs.training import Assessed, Outcome
 from gazeshot.training.attention.runs.workspace import Workspace
 from gazeshot.training.results.liveness import is_running, mark_running
 from gazeshot.training.results.result import Result
@@ -53,12 +53,12 @@ class Run:
             "chance": self.chance,
         }
 
-    def outcomes(self, trainings: Sequence[Training]) -> list[Outcome]:
+    def outcomes(self, trainings: Sequence[Assessed]) -> list[Outcome]:
         """Of all the trainings, or nothing while one is unfinished."""
         outcomes = [outcome for training in trainings if (outcome := training.outcome(self.workspace))]
         return outcomes if len(outcomes) == len(trainings) else []
 
-    def accuracy(self, trainings: Sequence[Training]) -> Accuracy | None:
+    def accuracy(self, trainings: Sequence[Assessed]) -> Accuracy | None:
         outcomes = self.outcomes(trainings)
         return Accuracy([outcome.test_accuracy for outcome in outcomes]) if outcomes else None
 

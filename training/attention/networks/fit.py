@@ -3,10 +3,9 @@
 import math
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from statistics import fmean
 from typing import Any
 
-import msgspec
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -17,9 +16,9 @@ from gazeshot.stream.errors import GazeshotError
 from gazeshot.stream.storage import replacing
 from gazeshot.training.attention.networks.backbone import best_device, load_backbone, placed
 from gazeshot.training.attention.networks.classifier import Classifier, Head
-from gazeshot.training.attention.networks.inputs import Inputs, Pixels, StoredFeatures
+from gazeshot.training.attention.networks.inputs import Inputs, inputs_for
 from gazeshot.training.attention.runs.jobs import stop_if_cancelled
-from gazeshot.training.attention.runs.training import Outcome, Training
+from gazeshot.training.attention.runs.training import CroppedTest, Outcome, Training
 from gazeshot.training.attention.runs.views import Whole
 from gazeshot.training.attention.runs.workspace import Workspace
 
@@ -29,20 +28,38 @@ MOMENTUM = 0.9
 
 def run_training(workspace: Workspace, training: Training) -> None:
     """Train, or go on from the last checkpoint, and store the outcome. The test images are seen once."""
-    with ThreadPoolExecutor() as painters:
-        frozen = workspace.settings.frozen
-        inputs = StoredFeatures(workspace, training) if frozen else Pixels(workspace, training, painters)
+    with inputs_for(workspace, training) as inputs:
         trainer = Trainer(workspace, training, inputs, *workspace.dataset.split(training.seed))
         best = trainer.fit()
         correct, _ = trainer.assess(workspace.dataset.test)
     if training.views == (Whole(),):  # the only classifiers that are explained or exported
         with replacing(training.file(workspace, "weights")) as scratch:
             torch.save(best["weights"], scratch)
-    outcome = Outcome(best["epoch"] + 1, 100 * best["score"][0], 100 * sum(correct) / len(correct), correct)
-    with replacing(training.file(workspace, "json")) as scratch:
-        scratch.write_bytes(msgspec.json.encode(outcome))
+    outcome = Outcome(best["epoch"] + 1, 100 * best["score"][0], 100 * fmean(correct), correct)
+    training.finish(workspace, outcome)
     for suffix in ("checkpoint", "progress"):
         training.file(workspace, suffix).unlink(missing_ok=True)
+
+
+@torch.no_grad()
+def run_cropped_test(workspace: Workspace, test: CroppedTest) -> None:
+    classifier, device = trained_classifier(workspace, test.training), _device_for(workspace)
+    placed(classifier, device)
+    dataset, trained = workspace.dataset, test.training.outcome(workspace)
+    labels, shown = dataset.labels, Training(test.training.seed, crops=test.crops)
+    assert trained is not None
+
+    def is_right(image: int) -> bool:
+        stop_if_cancelled()
+        whole, crops = (view[0].to(device) for view in inputs.batch(shown.all_views, np.array([image]), None))
+        logits = classifier(whole)[0] + classifier(crops[list(test.crop_rows)]).mean(dim=0)
+        return bool(int(logits.argmax()) == labels[image])
+
+    with inputs_for(workspace, shown, test_crops=True) as inputs:
+        validation, correct = (
+            list(map(is_right, part)) for part in (dataset.split(shown.seed)[1], dataset.test)
+        )
+    test.finish(workspace, Outcome(trained.epoch, 100 * fmean(validation), 100 * fmean(correct), correct))
 
 
 def trained_classifier(workspace: Workspace, training: Training) -> Classifier:
@@ -55,6 +72,10 @@ def trained_classifier(workspace: Workspace, training: Training) -> Classifier:
     return classifier.eval()
 
 
+def _device_for(workspace: Workspace) -> torch.device:
+    return torch.device("cpu") if workspace.settings.frozen else best_device()
+
+
 class Trainer:
     def __init__(
         self, workspace: Workspace, training: Training, inputs: Inputs, images: Ints, validation: Ints
@@ -62,7 +83,7 @@ class Trainer:
         self._workspace, self._training, self._inputs = workspace, training, inputs
         self._images, self._validation = images, validation
         self._recipe = workspace.settings.recipe
-        self._device = torch.device("cpu") if workspace.settings.frozen else best_device()
+        self._device = _device_for(workspace)
         self._mixed = self._device.type == "cuda"
         self._labels = torch.from_numpy(workspace.dataset.labels)
         self._model = inputs.classifier(images)
@@ -87,7 +108,7 @@ class Trainer:
             correct, loss = self.assess(self._validation)
             if not math.isfinite(loss):
                 raise GazeshotError("The training diverged. Try another backbone, or a lower learning rate.")
-            if (score := (sum(correct) / len(correct), -loss)) > best["score"]:
+            if (score := (fmean(correct), -loss)) > best["score"]:
                 weights = {name: values.clone() for name, values in self._model.state_dict().items()}
                 best = {"score": score, "epoch": epoch, "weights": weights}
             if time.monotonic() - saved_s >= CHECKPOINT_EVERY_S:

@@ -57,8 +57,12 @@ def encode_chunk(workspace: Workspace, views: Sequence[View], chunk: int) -> Non
     for index in workspace.chunk_images(chunk):
         stop_if_cancelled()
         scene = Scene(workspace, index)
+        encoded: dict[bytes, Floats32] = {}  # CAM and Grad-CAM often keep the very same pixels
         for view, features in rows.items():
-            features.append(session.run(None, {"image": scene.render(view)})[0])
+            pictures = scene.render(view)
+            if (content := pictures.tobytes()) not in encoded:
+                encoded[content] = session.run(None, {"image": pictures})[0]
+            features.append(encoded[content])
     for view, features in rows.items():
         workspace.save_chunk(features_key(view), chunk, features)
 

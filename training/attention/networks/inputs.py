@@ -1,6 +1,8 @@
 """Batches for a training: stored features for a frozen backbone, else pixels drawn as they are needed."""
 
-from concurrent.futures import Executor
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Protocol
 
 import numpy as np
@@ -27,12 +29,23 @@ class Inputs(Protocol):
         """An untrained classifier that reads these inputs."""
 
 
+@contextmanager
+def inputs_for(workspace: Workspace, training: Training, *, test_crops: bool = False) -> Iterator[Inputs]:
+    with ThreadPoolExecutor() as painters:
+        frozen = workspace.settings.frozen
+        yield (
+            StoredFeatures(workspace, training, test_crops)
+            if frozen
+            else Pixels(workspace, training, painters)
+        )
+
+
 class StoredFeatures:
-    def __init__(self, workspace: Workspace, training: Training) -> None:
+    def __init__(self, workspace: Workspace, training: Training, test_crops: bool) -> None:
         self._classes = len(workspace.dataset.classes)
         self._views = training.views
         self._features = {
-            view: workspace.joined(features_key(view), images_with(view, workspace))
+            view: workspace.joined(features_key(view), images_with(view, workspace, test_crops=test_crops))
             for view in training.all_views
         }
 

@@ -1,15 +1,16 @@
 """The jobs that a set of trainings and explanations needs, each listed once and in a workable order."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 
 import torch
 
 from gazeshot.training.attention.networks.explain import explain_chunk, explanation_key
-from gazeshot.training.attention.networks.fit import run_training
+from gazeshot.training.attention.networks.fit import run_cropped_test, run_training
 from gazeshot.training.attention.networks.frozen import encode_chunk, prepare_encoder
 from gazeshot.training.attention.runs.jobs import Job
-from gazeshot.training.attention.runs.training import Training
+from gazeshot.training.attention.runs.training import CroppedTest, Training
 from gazeshot.training.attention.runs.views import Crops, Kept, View, features_key, images_with
 from gazeshot.training.attention.runs.workspace import CHUNK_IMAGES, Workspace, chunks_of
 
@@ -26,7 +27,7 @@ class Plan:
         self.workspace = workspace
         self.jobs: list[Job] = []
         self._trainings: dict[Training, Job] = {}
-        self._encodings: dict[View, list[Job]] = {}
+        self._encodings: dict[View, dict[int, Job]] = defaultdict(dict)
         self._map_jobs: dict[str, dict[int, Job]] = {}
         self._preparation: tuple[Job, ...] = ()
         if workspace.settings.frozen:
@@ -38,13 +39,13 @@ class Plan:
         settings = self.workspace.settings
         if settings.frozen:
             views = dict.fromkeys(view for training in trainings for view in training.all_views)
-            self._encode(title, [view for view in views if view not in self._encodings])
+            self._encode(title, list(views))
         for training in trainings:
             if training in self._trainings:
                 continue
             images = self.workspace.dataset.known * settings.recipe.epochs
             if settings.frozen:
-                needs = [job for view in training.all_views for job in self._encodings[view]]
+                needs = [job for view in training.all_views for job in self._encodings[view].values()]
                 cost = _HEAD_STEP_COST * images / settings.recipe.batch
             else:
                 needs = [job for view in training.views for job in self._maps_for(view).values()]
@@ -53,6 +54,19 @@ class Plan:
             call = self._call(run_training, training)
             job = Job(f"Training: {title}", call, (output,), cost, tuple(needs), progress)
             self._trainings[training] = self._add(job)
+
+    def test_cropped(self, test: CroppedTest) -> None:
+        """Its training must be planned already."""
+        if self.workspace.settings.frozen:
+            self._encode("test crops", [test.crops], test_crops=True)
+        needs = (self._trainings[test.training], *self._encodings[test.crops].values())
+        passes = (
+            _HEAD_STEP_COST
+            if self.workspace.settings.frozen
+            else _FORWARD_COST * (1 + _pixel_share(test.crops))
+        )
+        call, outputs = self._call(run_cropped_test, test), (test.file(self.workspace, "json"),)
+        self._add(Job("Testing with crops", call, outputs, passes * len(self.workspace.dataset.test), needs))
 
     def explain(self, methods: Sequence[str], first_image: int = 0) -> dict[str, str]:
         """Explain the first seed's baseline. Returns the key of each method's stored maps."""
@@ -70,10 +84,12 @@ class Plan:
         self._map_jobs.update(dict.fromkeys(keys.values(), jobs))
         return keys
 
-    def _encode(self, title: str, views: list[View]) -> None:
-        self._encodings.update({view: [] for view in views})
+    def _encode(self, title: str, views: list[View], *, test_crops: bool = False) -> None:
+        chunks = {
+            view: chunks_of(0, images_with(view, self.workspace, test_crops=test_crops)) for view in views
+        }
         for chunk in chunks_of(0, len(self.workspace.dataset.images)):
-            wanted = [view for view in views if chunk in chunks_of(0, images_with(view, self.workspace))]
+            wanted = [view for view in views if chunk in chunks[view] and chunk not in self._encodings[view]]
             if not wanted:
                 continue
             maps = {jobs[chunk] for view in wanted if (jobs := self._maps_for(view))}
@@ -86,7 +102,7 @@ class Plan:
             )
             self._add(job)
             for view in wanted:
-                self._encodings[view].append(job)
+                self._encodings[view][chunk] = job
 
     def _maps_for(self, view: View) -> dict[int, Job]:
         return self._map_jobs.get(view.source, {}) if isinstance(view, Kept) else {}

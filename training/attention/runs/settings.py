@@ -41,7 +41,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     crop_counts: CropCounts = (2, 3, 4)
     maps: tuple[str, ...] = BUILT_IN_MAPS
     percents: tuple[float, ...] = (5, 10, 15, 20, 25, 30, 50, 70, 90)
-    ig_steps: int = 6
+    ig_steps: int = 4  # Gauss-Legendre; smoothed maps hardly change with more
 
     def __post_init__(self) -> None:
         for name, values, low, high in (
@@ -78,7 +78,6 @@ PRESETS = {
         max_class_images=60,
         maps=("gaze", "centre", "random"),
         percents=(5, 20),
-        ig_steps=4,
     ),
     "cpu": Settings(),
     "paper": Settings(

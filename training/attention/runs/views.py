@@ -44,9 +44,10 @@ def features_key(view: View) -> str:
     return f"features/{digest(view)}"
 
 
-def images_with(view: View, workspace: Workspace) -> int:
-    """How many of the dataset's images have this view: test images are never cropped."""
-    return workspace.dataset.known if isinstance(view, Crops) else len(workspace.dataset.images)
+def images_with(view: View, workspace: Workspace, *, test_crops: bool = False) -> int:
+    """How many of the dataset's images need this view. A training crops no test image."""
+    cropped = isinstance(view, Crops) and not test_crops
+    return workspace.dataset.known if cropped else len(workspace.dataset.images)
 
 
 class Scene:
