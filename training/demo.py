@@ -1,9 +1,10 @@
 """A study made ready to show live: a model of its seen classes, and a replay of the unseen ones."""
 
-import re
+import hashlib
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -46,8 +47,12 @@ def prepare_demo(
     if model is None:
         features, classes = opened.features, _numbered_split(study, split)
         unseen = {study.classes[index] for index in classes.test}
-        announce(f"Training on {len(study.classes) - len(unseen)} classes; {len(unseen)} stay unseen.")
-        model = _train(opened, unseen, split, seed)
+        model = _model_path(opened, unseen, seed)
+        if not model.is_file():
+            announce(
+                f"Training once on {len(study.classes) - len(unseen)} classes; {len(unseen)} stay unseen."
+            )
+            _train(opened, unseen, seed, model)
         controls = split_controls(study, features, classes, seed)
     else:
         card = Model.load(model).card
@@ -98,17 +103,27 @@ def _numbered_split(study: Study, number: int) -> Split:
     return splits[number]
 
 
-def _train(opened: OpenStudy, unseen: set[str], split: int, seed: int) -> Path:
+def _model_path(opened: OpenStudy, unseen: set[str], seed: int) -> Path:
+    """A place in the cache that changes with everything that training depends on."""
+    study, digest = opened.study, hashlib.sha256(opened.features.values.tobytes())
+    names = [(trial.observer, trial.label, trial.shown_px, len(trial.fixations)) for trial in study.trials]
+    labels = [image.label for image in study.images]
+    digest.update(repr((version("gazeshot"), study.screen, opened.detector, sorted(unseen), seed)).encode())
+    digest.update(
+        repr((names, labels)).encode() + b"".join(trial.fixations.tobytes() for trial in study.trials)
+    )
+    return cache_folder() / "demo" / digest.hexdigest()[:16] / "demo.onnx"
+
+
+def _train(opened: OpenStudy, unseen: set[str], seed: int, path: Path) -> None:
     """Train on what the live detector makes of the seen classes' trials, so that the two cannot differ."""
-    study, features, detector = opened.study, opened.features, opened.detector
+    study, detector = opened.study, opened.detector
     trials = [trial for trial in study.trials if trial.label not in unseen]
-    redetected = trials_of(simulate_recording(trials, study.screen, seed=seed), detector)
-    path = cache_folder() / "demo" / f"{re.sub(r'[^A-Za-z0-9-]', '_', study.name)}-{split}-{seed}.onnx"
+    redetected = tuple(trials_of(simulate_recording(trials, study.screen, seed=seed), detector))
     seen = [index for index, label in enumerate(study.classes) if label not in unseen]
     train_model(
-        replace(study, trials=tuple(redetected)), features, path, seen=seen, detector=detector, seed=seed
+        replace(study, trials=redetected), opened.features, path, seen=seen, detector=detector, seed=seed
     )
-    return path
 
 
 def _gallery(study: Study, features: ImageFeatures, labels: set[str]) -> Gallery:

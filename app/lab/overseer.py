@@ -59,7 +59,8 @@ class Overseer:
                     self._predictions.setdefault(event.trial, {})[event.mode] = event
                 case TrialEnded():
                     self.trials_kept += not event.discarded
-                    for prediction in self._predictions.pop(event.trial, {}).values():
+                    predictions = self._predictions.pop(event.trial, {})
+                    for prediction in () if event.discarded else predictions.values():
                         self._say(_in_words(prediction))
 
 

@@ -76,10 +76,12 @@ class ClassBook:
 
     def reset(self, label: str) -> None:
         """Forget a class."""
-        self._pages.pop(label, None)
+        page = self._pages.pop(label, {})
         self._shown.pop(label, None)
-        self._rows = {kept: row for row, kept in enumerate(kept for kept in self._rows if kept != label)}
-        self._read_warm_ups()
+        if label in self._rows:
+            self._embeddings = np.delete(self._embeddings, self._rows.pop(label), axis=0)
+            self._rows = {kept: row for row, kept in enumerate(self._rows)}
+        self._changed([(label, observer) for observer in page])
 
     def embeddings(self, open_trial: Trial | None = None) -> tuple[list[str], Floats32]:
         """The labels and a row for each. An unfinished trial counts as if it ended now, but is not kept."""

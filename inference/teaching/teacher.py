@@ -17,7 +17,7 @@ from gazeshot.stream.embeddings.features import gaze_features
 from gazeshot.stream.errors import GazeshotError
 from gazeshot.stream.events import Status
 from gazeshot.stream.trials.tracker import Closed, Grew, Opened
-from gazeshot.stream.trials.trial import UNNAMED_OBSERVER, Trial
+from gazeshot.stream.trials.trial import FIXATION_COLUMNS, UNNAMED_OBSERVER, Trial
 
 MAX_CLASSES = 2000
 _BEST_IMAGES = 6
@@ -65,6 +65,7 @@ class Teacher:
     def open(self, update: Opened) -> list[Event]:
         """Classify the trial's image, before its gaze or its label is used."""
         opened, marker = update.open, update.open.marker
+        self._prepare(update)
         events, row = self._greet(marker.observer or UNNAMED_OBSERVER), self.gallery.row_of(marker.image)
         if row is None and self.gallery.names:
             message = f"A marker names {marker.image!r}, which is not among the images. Check --images."
@@ -83,6 +84,12 @@ class Teacher:
             *events,
             Prediction("image", opened.number, opened.start_s, marker.image, marker.label, *scored),
         ]
+
+    def _prepare(self, update: Opened) -> None:
+        """Do the algebra that depends only on whose trial it is, before the first fixation waits for it."""
+        trial = replace(self._labelled(update.open.trial()), fixations=np.ones((1, len(FIXATION_COLUMNS))))
+        self.book.embeddings(trial)
+        self.book.scanpath_embedding(trial)
 
     def grow(self, update: Grew) -> list[Event]:
         trial = self._labelled(update.trial)

@@ -13,7 +13,7 @@ from gazeshot.stream.formats.delimited.header import Column, Header
 from gazeshot.stream.formats.delimited.scan import NUMBER, TEXT, scan_rows
 from gazeshot.stream.formats.delimited.spelling import MISSING
 
-_MOST_WORDS = 20_000  # in a block
+_MOST_WORDS = 20_000  # in a block; their indices are 16-bit
 _EXPONENT = re.compile(r"-?\d(\.\d+)?[eE][+-]?\d+", re.ASCII)
 
 
@@ -54,17 +54,35 @@ class Columns:
 
 @dataclass
 class _Growing:
-    """A bytearray grows in place, where joining blocks would need the memory twice."""
+    """A column so far. One that never changes, as many in an export, is kept as a single value.
+
+    A bytearray grows in place, where joining blocks would need the memory twice.
+    """
 
     column: Column
+    rows: int = 0
     data: bytearray = field(default_factory=bytearray)
+    is_constant: bool = True
     codes: dict[str, int] = field(default_factory=lambda: {"": 0})
 
     def code(self, text: str) -> int:
         return self.codes.setdefault(text.strip(), len(self.codes))
 
     def add(self, values: Floats | Ints) -> None:
-        self.data += np.ascontiguousarray(values, np.int32 if self.column.is_text else np.float64).data
+        cells = np.ascontiguousarray(values, np.int32 if self.column.is_text else np.float64)
+        if self.is_constant:
+            self.data = self.data or bytearray(cells[:1].data)
+            self.is_constant = self.data * len(cells) == cells.tobytes()
+            self.data *= 1 if self.is_constant else self.rows
+        if not self.is_constant:
+            self.data += cells.data
+        self.rows += len(cells)
+
+    def numbers(self) -> Floats:
+        return np.broadcast_to(np.frombuffer(self.data), self.rows)
+
+    def texts(self) -> Texts:
+        return Texts(np.broadcast_to(np.frombuffer(self.data, np.int32), self.rows), [*self.codes])
 
 
 def read_columns(header: Header, columns: Mapping[str, Column]) -> Columns:
@@ -84,15 +102,8 @@ def read_columns(header: Header, columns: Mapping[str, Column]) -> Columns:
         if block.ended and not _add_tidy(header, block, growing):
             header = _add_any(header, block, growing)
     named_columns = list(zip(columns, growing, strict=True))
-    return Columns(
-        {name: np.frombuffer(one.data) for name, one in named_columns if not one.column.is_text},
-        {
-            name: Texts(np.frombuffer(one.data, np.int32), [*one.codes])
-            for name, one in named_columns
-            if one.column.is_text
-        },
-        notes,
-    )
+    numbers = {name: one.numbers() for name, one in named_columns if not one.column.is_text}
+    return Columns(numbers, {name: one.texts() for name, one in named_columns if one.column.is_text}, notes)
 
 
 def _add_tidy(header: Header, block: Block, growing: list[_Growing]) -> bool:
@@ -104,7 +115,7 @@ def _add_tidy(header: Header, block: Block, growing: list[_Growing]) -> bool:
         np.int64,
     )
     values = np.full((len(columns), block.ended), np.nan)
-    words, spans = np.full(values.shape, -1, np.int64), np.empty((_MOST_WORDS, 3), np.int64)
+    words, spans = np.full(values.shape, -1, np.int16), np.empty((_MOST_WORDS, 3), np.int64)
     decimal = ord(header.decimal_marks[0]) if header.decimal_marks else -1
     data = np.frombuffer(block.data, np.uint8)
     count = scan_rows(data, ord(header.delimiter), decimal, len(header.names), wanted, values, words, spans)
@@ -124,10 +135,10 @@ def _add_tidy(header: Header, block: Block, growing: list[_Growing]) -> bool:
     wordy = set(spans[:count, 0].tolist())
     for slot, target in enumerate(growing):
         if target.column.is_text:
-            target.add(meanings[words[slot]])
+            target.add(meanings.take(words[slot]))
         else:
             target.add(
-                np.where(words[slot] < 0, values[slot], meanings[words[slot]])
+                np.where(words[slot] < 0, values[slot], meanings.take(words[slot]))
                 if slot in wordy
                 else values[slot]
             )

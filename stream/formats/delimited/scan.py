@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from gazeshot.stream.arrays import Bytes, Floats, Ints
 
@@ -22,7 +23,7 @@ def scan_rows(
     width: int,
     wanted: Ints,
     values: Floats,
-    words: Ints,
+    words: NDArray[np.int16],
     spans: Ints,
 ) -> int:
     """Fill `values[slot, row]` from the cells that are plain numbers, and `words` from the others.

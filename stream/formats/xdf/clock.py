@@ -18,10 +18,13 @@ def synchronise(stamps_s: Floats, stamps_at: Ints, offsets: Floats, offsets_at: 
     lines = np.array(
         [_line(*run) for run in zip(np.split(collected_s, starts), np.split(offsets_s, starts), strict=True)]
     )
-    after = np.minimum(np.searchsorted(offsets_at, stamps_at), len(offsets_at) - 1)
-    before = np.maximum(after - 1, 0)
-    is_later = np.abs(stamps_s - collected_s[after]) < np.abs(stamps_s - collected_s[before])
-    first_s, last_s, offset_s, drift = lines[run_of[np.where(is_later, after, before)]].T
+    runs = np.zeros(1, np.int64)
+    if len(starts):
+        after = np.minimum(np.searchsorted(offsets_at, stamps_at), len(offsets_at) - 1)
+        before = np.maximum(after - 1, 0)
+        is_later = np.abs(stamps_s - collected_s[after]) < np.abs(stamps_s - collected_s[before])
+        runs = run_of[np.where(is_later, after, before)]
+    first_s, last_s, offset_s, drift = lines[runs].T
     corrected: Floats = stamps_s + (offset_s + drift * (np.clip(stamps_s, first_s, last_s) - first_s))
     return corrected
 

@@ -18,6 +18,7 @@ from gazeshot.lab.rig import Rig
 from gazeshot.lab.settings import Procedure
 from gazeshot.lab.stage import Stage
 from gazeshot.lab.trial import TrialRunner
+from gazeshot.lab.window import Stopped
 from gazeshot.stream.errors import GazeshotError
 from gazeshot.stream.lsl.discovery import list_streams
 from gazeshot.stream.lsl.library import clock_s
@@ -78,7 +79,7 @@ def test_markers_say_where_and_when_the_image_was(tmp_path, monkeypatch):
     procedure = Procedure(exemplars_s=0.05, dot_s=0.3, image_s=0.5)
     flips, shots = [], {}
     with (
-        Observer(lapses={1: "misses the dot", 2: "does not answer"}) as observer,
+        Observer(lapses={1: "misses the dot", 2: "does not answer", 3: "escapes"}) as observer,
         Rig(1, Geometry(), observer.name) as rig,
         rig.window() as window,
     ):
@@ -86,7 +87,7 @@ def test_markers_say_where_and_when_the_image_was(tmp_path, monkeypatch):
         monkeypatch.setattr(window, "show", lambda: flips.append(flip()) or flips[-1])
 
         def mark(text, time_s):
-            assert time_s == flips[-1]
+            assert time_s == flips[-1] or "discard" in text
             shots[json.loads(text)["event"]] = pygame.surfarray.array3d(window.canvas)
             observer.see(text, time_s)
             if "dot" in text:
@@ -97,7 +98,15 @@ def test_markers_say_where_and_when_the_image_was(tmp_path, monkeypatch):
         assert "trial_start" not in shots
         monkeypatch.setattr("gazeshot.lab.trial._DOT_PATIENCE_S", 60.0)
         outcome = runner.run(PlannedTrial(red, blue, red))
+        with pytest.raises(Stopped):
+            TrialRunner(
+                Stage(window, rig.feed, mark),
+                Procedure(exemplars_s=0.05, dot_s=0.2, image_s=50),
+                tmp_path,
+                "p01",
+            ).run(PlannedTrial(red, blue, red))
 
+    assert observer.seen[-1] == {"event": "trial_end", "discard": True}
     assert (outcome.response, outcome.discarded) == (None, False)
     assert outcome.shown_s >= 0.49
     x, y = np.nonzero((shots["trial_start"] == (255, 0, 0)).all(axis=2))
@@ -115,7 +124,7 @@ def test_the_mouse_becomes_simulated_gaze(monkeypatch):
     assert (np.median(samples.x_px), np.median(samples.y_px)) == pytest.approx((100, 200), abs=1)
 
 
-def test_another_senders_stream_takes_the_windows_resolution_and_is_not_guessed_across_computers(monkeypatch):
+def test_a_foreign_stream_takes_the_windows_resolution_and_is_not_guessed_across_computers(monkeypatch):
     info = pylsl.StreamInfo(uuid.uuid4().hex, "Gaze", 6, 600, "float32", uuid.uuid4().hex)
     info.set_channel_labels([f"{eye}_{part}" for eye in ("left", "right") for part in ("x", "y", "pupil")])
     outlet = pylsl.StreamOutlet(info)

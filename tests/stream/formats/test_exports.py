@@ -280,10 +280,11 @@ def test_the_compiled_scan_and_polars_read_the_same_numbers(tmp_path_factory, ce
 def test_a_file_of_many_blocks_keeps_every_row_and_line_number(tmp_path):
     path, count = tmp_path / "long.csv", 60_000
     text = "time_ms,x,y,other\n" + "".join(
-        f"{4 * row},{row % 999 + 100},7,{'-' * 70}\r\n" for row in range(count)
+        f"{4 * row},{row % 999 + 100},{7 + row // 50_000},{'-' * 70}\r\n" for row in range(count)
     )
     path.write_bytes(text.encode())
-    assert_allclose(read_recording(path).samples.x_px, np.arange(count) % 999 + 100)
+    rows = np.arange(count)
+    assert_allclose(read_recording(path).samples.values[:, 1:3], np.c_[rows % 999 + 100, 7 + rows // 50_000])
     path.write_bytes(f"{text}0,oops,7,\n".encode())
     with pytest.raises(GazeshotError, match="line 60,002"):
         read_recording(path)
