@@ -27,7 +27,9 @@ Channels = Annotated[
     str | None,
     typer.Option(metavar="MAP", help="Name the channels or columns by hand; see docs/formats.md."),
 ]
-Method = Annotated[str | None, typer.Option(metavar="M", help="Fixation detector: default, ivt or idt.")]
+Method = Annotated[
+    str | None, typer.Option(metavar="M", help="Fixation detector: default, ivt, idt or idt-paper.")
+]
 StudyName = Annotated[
     str,
     typer.Argument(

@@ -39,6 +39,7 @@ class ClassBook:
         self._shown = dict(zip(card.shown_classes, contents.shown, strict=False))
         self._rows = {label: row for row, label in enumerate(dict.fromkeys(card.taught_classes))}
         self._last_vector = b"", np.zeros(0)
+        self._embeddings: Floats32
         self._read_warm_ups()
 
     @property

@@ -98,7 +98,7 @@ def read_model(path: Path) -> Contents:
 
 def _parse(path: Path) -> "onnx.ModelProto":
     import onnx
-    from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
+    from google.protobuf.message import DecodeError
 
     if not path.is_file():
         raise GazeshotError(f"There is no model file {path}. {_REMEDY}")

@@ -51,7 +51,7 @@ class SeenImages:
     def prototypes(self, within: float, between: float) -> Prototypes:
         """Under a metric that plays down the directions of most variance, within and between classes."""
         if (within, between) not in self._prototypes:
-            columns = self._whitened_means(within)
+            columns = self.whitened(self.class_means.T, within)
             gram = self.class_means @ columns
             columns = columns @ np.linalg.inv(np.eye(len(gram)) + between * gram / gram.diagonal().mean())
             columns /= (self.class_means * columns.T).sum(axis=1).mean()
@@ -60,15 +60,16 @@ class SeenImages:
             )
         return self._prototypes[within, between]
 
-    def _whitened_means(self, strength: float) -> Floats:
-        residuals, means = self.residuals, self.class_means.T
+    def whitened(self, columns: Floats, strength: float) -> Floats:
+        """Feature vectors, with the directions that vary most within a class played down."""
+        residuals = self.residuals
         strength /= max(float(np.square(residuals).sum()), 1e-6)
         # Both branches give the same; each solves the smaller system.
         if len(residuals) < residuals.shape[1]:
             inner = np.eye(len(residuals)) / strength + residuals @ residuals.T
-            whitened: Floats = means - residuals.T @ np.linalg.solve(inner, residuals @ means)
+            whitened: Floats = columns - residuals.T @ np.linalg.solve(inner, residuals @ columns)
         else:
-            whitened = np.linalg.solve(np.eye(len(means)) + strength * (residuals.T @ residuals), means)
+            whitened = np.linalg.solve(np.eye(len(columns)) + strength * (residuals.T @ residuals), columns)
         return whitened
 
 

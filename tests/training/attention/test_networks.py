@@ -86,6 +86,7 @@ def test_kar_finds_that_only_gaze_keeps_the_class(marked, backbone):
     assert curves["centre"]["4"] < 60
     assert {curve["100"] for curve in curves.values()} == {result.summary["whole_images"]}
     stored = load_result(result.id)
+    assert [picture.title.partition(":")[0] for picture in stored.pictures] == ["Masks"] * 3
     assert (set(states), stored.state, stored.settings["seeds"]) == ({"running"}, "done", [0, 1])
 
 
@@ -109,7 +110,9 @@ def test_gat_reports_every_arm_and_exports_the_classifier_that_it_tested(
     marked, backbone, tmp_path, settings_for
 ):
     settings, path = settings_for(backbone), tmp_path / "gat.onnx"
-    summary = run_gat(marked, settings, Execution(), ablation=settings.frozen, output=path).summary
+    result = run_gat(marked, settings, Execution(), ablation=settings.frozen, output=path)
+    summary = result.summary
+    assert [picture.title.partition(":")[0] for picture in result.pictures] == ["Crops"] * 3
     assert list(summary["accuracy"]) == ["baseline", "random_crops", "gaze"]
     assert min(summary["accuracy"]["gaze"], summary["fusion"]) > 80
     assert summary["with_test_crops"]["accuracy"]["gaze"] > 80

@@ -12,6 +12,7 @@ from gazeshot.training.zeroshot.dataset import Dataset, HeldOut, class_accuracy
 from gazeshot.training.zeroshot.evaluate import evaluate
 from gazeshot.training.zeroshot.evaluation.controls import split_controls
 from gazeshot.training.zeroshot.evaluation.protocol import Protocol
+from gazeshot.training.zeroshot.evaluation.transductive import transductive_scores
 from gazeshot.training.zeroshot.opening import open_study
 from gazeshot.training.zeroshot.recipe import DEFAULT_RECIPE, paper_recipe
 from gazeshot.training.zeroshot.splits import random_splits, read_splits
@@ -65,6 +66,13 @@ def test_no_fit_depends_on_the_test_classes(recipe):
         fold = next(Protocol(dataset, study.splits, 0).folds())
         weights.append(vars(fold.fit(recipe, [dataset.gaze(recipe.embedding)]).weights))
     np.testing.assert_equal(*weights)
+
+
+def test_unlabelled_test_images_mend_noisy_scores_without_their_labels():
+    held = HeldOut(Dataset(STUDY, STUDY.features), SEEN, UNSEEN)
+    labels, held.labels = held.labels, None
+    noisy = np.eye(3)[labels] + np.random.default_rng(0).normal(0, 0.8, (len(labels), 3))
+    assert class_accuracy(noisy, labels) < 80 < 95 < class_accuracy(transductive_scores(held, noisy), labels)
 
 
 def test_accuracy_weighs_classes_equally():

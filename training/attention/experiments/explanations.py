@@ -3,19 +3,16 @@
 from collections.abc import Mapping
 
 import numpy as np
-from PIL import Image
 
 from gazeshot.stream.arrays import Floats, Floats32
+from gazeshot.training.attention.experiments.examples import add_explanation_pictures
 from gazeshot.training.attention.experiments.run import Run
 from gazeshot.training.attention.gaze import similarity
 from gazeshot.training.attention.gaze.maps import centre_map, gaze_map, resized
-from gazeshot.training.attention.gaze.pictures import overlay
 from gazeshot.training.attention.runs.jobs import Execution
 from gazeshot.training.attention.runs.settings import EXPLANATIONS, Settings
-from gazeshot.training.attention.runs.views import Scene, Whole
 from gazeshot.training.attention.runs.workspace import Workspace
-from gazeshot.training.results.result import Picture, Result, Table
-from gazeshot.training.results.store import folder_of
+from gazeshot.training.results.result import Result, Table
 from gazeshot.training.studies.study import Study
 
 COMPARED_PX = 64
@@ -29,7 +26,6 @@ MEASURES = {
     "sauc": "sAUC",
     "information_gain": "Info. gain",
 }
-_PICTURED_IMAGES = 3
 
 
 def add_explanations(result: Result, study: Study, settings: Settings, execution: Execution) -> None:
@@ -49,7 +45,7 @@ def add_explanations(result: Result, study: Study, settings: Settings, execution
                 decimals=3,
             )
         )
-        _add_pictures(result, run.workspace, keys)
+        add_explanation_pictures(run, keys)
 
 
 def _mean_scores(workspace: Workspace, keys: Mapping[str, str]) -> dict[str, dict[str, float]]:
@@ -88,18 +84,3 @@ def _mean_scores(workspace: Workspace, keys: Mapping[str, str]) -> dict[str, dic
 
 def _with_floor(values: Floats32) -> Floats:
     return (1 - UNIFORM_SHARE) * similarity.density(values) + UNIFORM_SHARE / values.size
-
-
-def _add_pictures(result: Result, workspace: Workspace, keys: Mapping[str, str]) -> None:
-    test = workspace.dataset.test
-    for number, index in enumerate(test[:: -(-len(test) // _PICTURED_IMAGES)].tolist()):
-        scene = Scene(workspace, index)
-        image = Image.fromarray(scene.render(Whole())[0])
-        panels = [image, *(overlay(image, scene.map(source)) for source in ("gaze", *keys.values()))]
-        top, bottom = (np.hstack([np.asarray(panel) for panel in row]) for row in (panels[:3], panels[3:]))
-        file = f"explanations-{number + 1}.png"
-        Image.fromarray(np.vstack([top, bottom])).save(folder_of(result) / file)
-        caption = f"In reading order: the image, gaze, {', '.join(keys)}."
-        result.pictures.append(
-            Picture(f"Explanations: {workspace.dataset.images[index].name}", file, caption)
-        )

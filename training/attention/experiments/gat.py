@@ -7,6 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from gazeshot.stream.storage import check_output
+from gazeshot.training.attention.experiments.examples import add_crop_pictures
 from gazeshot.training.attention.experiments.run import Accuracy, Run
 from gazeshot.training.attention.gaze.crops import CropCounts, fewer_crops
 from gazeshot.training.attention.networks.shipping import export_classifier
@@ -49,6 +50,7 @@ def run_gat(
     cropped = _plan_cropped_tests(run, arms) if test_crops else {}
     with run.carried_out(execution, lambda: _describe(run, arms, ablated)):
         _add_gains(run, arms, run.result.summary, "whole images")
+        add_crop_pictures(run)
         if cropped:
             _add_cropped_tests(run, cropped)
         if output:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from gazeshot.stream.errors import GazeshotError
+from gazeshot.training.attention.experiments.examples import add_mask_pictures
 from gazeshot.training.attention.experiments.run import Accuracy, Run
 from gazeshot.training.attention.runs.jobs import Execution
 from gazeshot.training.attention.runs.own_maps import OwnMap, store_own_maps
@@ -32,12 +33,16 @@ def run_kar(
     whole = [Training(seed) for seed in settings.seeds]
     run.plan.train("whole images", whole)
     grid: Grid = {}
-    for name in (*(name for name in settings.maps if name not in EXPLANATIONS), *own_keys):
-        grid |= _plan_curves(run, {name: own_keys.get(name, name)})
+    sources = {name: name for name in settings.maps if name not in EXPLANATIONS} | own_keys
+    for name, source in sources.items():
+        grid |= _plan_curves(run, {name: source})
     if methods := [name for name in settings.maps if name in EXPLANATIONS]:
-        grid |= _plan_curves(run, run.plan.explain(methods))
+        explained = run.plan.explain(methods)
+        grid |= _plan_curves(run, explained)
+        sources |= explained
     with run.carried_out(execution, lambda: _describe(run, grid, whole)):
-        return run.result
+        add_mask_pictures(run, sources)
+    return run.result
 
 
 def curve_area(curve: Mapping[float, float]) -> float:

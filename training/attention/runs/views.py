@@ -7,7 +7,7 @@ from msgspec import Struct
 from PIL import Image
 
 from gazeshot.inference.images import open_image
-from gazeshot.stream.arrays import Bytes, Floats32
+from gazeshot.stream.arrays import Bytes, Floats, Floats32
 from gazeshot.training.attention.gaze.crops import WINDOW_SETS, CropCounts, attended_crops, random_crops
 from gazeshot.training.attention.gaze.maps import centre_map, gaze_map, resized, top_mask
 from gazeshot.training.attention.runs.settings import digest
@@ -79,6 +79,13 @@ class Scene:
             self._maps[source] = self._draw(source, self._side_px)
         return self._maps[source]
 
+    def boxes(self, view: Crops) -> Floats:
+        """Each crop's left, top, right and bottom, in shares of the image."""
+        windows = WINDOW_SETS[view.windows]
+        if view.random_seed is None:
+            return attended_crops(self._draw("gaze", windows.side_px), windows, view.counts)
+        return random_crops(np.random.default_rng([self._index, view.random_seed, 2]), windows, view.counts)
+
     def _draw(self, source: str, side_px: int) -> Floats32:
         if source == "gaze":
             return gaze_map(self._viewed.spots, side_px, side_px)
@@ -89,15 +96,8 @@ class Scene:
         return resized(self._workspace.row(source, self._index), side_px, side_px)
 
     def _crops(self, view: Crops) -> Bytes:
-        windows = WINDOW_SETS[view.windows]
-        if view.random_seed is None:
-            boxes = attended_crops(self._draw("gaze", windows.side_px), windows, view.counts)
-        else:
-            boxes = random_crops(
-                np.random.default_rng([self._index, view.random_seed, 2]), windows, view.counts
-            )
         size = (self._side_px // 2, self._side_px // 2)
-        boxes_px = (boxes * np.tile(self._image.size, 2)).tolist()
+        boxes_px = (self.boxes(view) * np.tile(self._image.size, 2)).tolist()
         crops = (self._image.resize(size, Image.Resampling.BILINEAR, tuple(box)) for box in boxes_px)
         return np.stack([np.asarray(crop) for crop in crops])
 

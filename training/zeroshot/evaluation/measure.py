@@ -15,6 +15,7 @@ from gazeshot.training.zeroshot.evaluation.controls import (
     shuffles,
 )
 from gazeshot.training.zeroshot.evaluation.protocol import Protocol
+from gazeshot.training.zeroshot.evaluation.transductive import transductive_scores
 from gazeshot.training.zeroshot.recipe import Recipe
 from gazeshot.training.zeroshot.sources import Source
 
@@ -39,6 +40,7 @@ class Measurement:
     chance: float
     shuffled: dict[str, Shuffled]
     few_shot: dict[int, float]
+    transductive: float
 
     @property
     def per_split(self) -> list[float]:
@@ -78,12 +80,13 @@ def measure(
 ) -> Measurement:
     orders = shuffles(protocol.dataset, shuffle_count, protocol.seed)
     random = np.random.default_rng(protocol.seed)
-    tested, shuffled, few_shot = [], [], []
+    tested, shuffled, few_shot, transductive = [], [], [], []
     for fold in protocol.folds():
         held = fold.test
         tested.append(Tested(held.classes, held.rows, held.labels, fold.scores(recipe, sources)))
         shuffled.append([shuffled_accuracies(fold, recipe, sources, kind) for kind in orders.values()])
         few_shot.append([few_shot_accuracy(held, images, random) for images in FEW_SHOT_IMAGES])
+        transductive.append(held.accuracy(transductive_scores(held, tested[-1].scores)))
         on_split(len(tested))
     accuracy = float(np.mean([split.accuracy for split in tested]))
     return Measurement(
@@ -94,4 +97,5 @@ def measure(
             for kind, means in zip(orders, np.mean(shuffled, axis=0), strict=True)
         },
         dict(zip(FEW_SHOT_IMAGES, np.mean(few_shot, axis=0).tolist(), strict=True)),
+        float(np.mean(transductive)),
     )

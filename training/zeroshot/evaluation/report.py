@@ -20,6 +20,7 @@ def summary_of(measurement: Measurement) -> dict[str, Any]:
         "interval": list(measurement.interval),
         "per_split": measurement.per_split,
         "chance": measurement.chance,
+        "transductive": measurement.transductive,
         "controls": dict(sorted(shuffled.items()))
         | {"few_shot": {str(images): accuracy for images, accuracy in measurement.few_shot.items()}},
     }
@@ -37,6 +38,9 @@ def accuracy_table(measurement: Measurement, name: str, paper: float | None) -> 
         )
     for images, accuracy in measurement.few_shot.items():
         rows.append([_few_shot_title(images), accuracy, "few-shot, no side information"])
+    rows.append(
+        ["With the unlabelled test images", measurement.transductive, "transductive, so not comparable"]
+    )
     caption = f"Mean per-class top-1 on unseen classes, over {len(measurement.splits)} splits."
     return Table("Zero-shot accuracy", ["Method", "Accuracy (%)", "Note"], rows, caption)
 
