@@ -122,6 +122,8 @@ def measure() -> list[Row]:
         Row(f"{delay}, 99th percentile", "ms", ours["p99"], hop, bare["p99"], "≤ 2×"),
         Row("The same with 200 classes and 12,000 images", "ms", large["p99"], target="< 3.3"),
         Row("The same with the TUI open", "ms", drawn["p99"], target="< 3.3"),
+        Row("Deciding sample to all images scored again, 99th percentile", "ms", ours["taught_p99"]),
+        Row("The same with 200 classes and 12,000 images", "ms", large["taught_p99"]),
         Row("Lost with the TUI open", "samples", drawn["lost"], target="0"),
         Row(
             "Lost of eight 1200 Hz streams",

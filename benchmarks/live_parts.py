@@ -1,15 +1,17 @@
 """The processes of the live benchmark: a sender, and the readers that are compared."""
 
 import asyncio
+import os
 import threading
 import time
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 import psutil
 import pylsl
 
-from gazeshot.inference.events import Health, Prediction
+from gazeshot.inference.events import Health, Prediction, Teaching
 from gazeshot.inference.pipeline import Pipeline
 from gazeshot.stream.lsl.outlets import GazeOutlet, MarkerOutlet
 from gazeshot.stream.samples import TIME
@@ -97,21 +99,20 @@ def read_mne(name, seconds, _):
 
 def read_pipeline(name, seconds, first_stamp_s, settings):
     """The whole headless pipeline, with each event encoded and written as `--headless` does."""
-    import os
-
-    import msgspec
 
     async def main():
-        meter, encoder = Meter(seconds), msgspec.json.Encoder()
+        meter, taught, encoder = Meter(seconds), Meter(seconds), msgspec.json.Encoder()
         async with Pipeline(replace(settings, stream=name, markers=f"{name} markers", wait_s=60)) as pipeline:
             async for events in pipeline.batches():
                 for event in events:
                     if isinstance(event, Prediction) and event.mode == "gaze":
                         meter.note(first_stamp_s.value + event.time_s)
+                    elif isinstance(event, Teaching) and event.scanpath:
+                        taught.note(first_stamp_s.value + event.time_s)
                 await asyncio.to_thread(os.write, null, encoder.encode_lines(events))
-                if first_stamp_s.value and not meter.running():
+                if first_stamp_s.value and not all([meter.running(), taught.running()]):
                     break
-            return meter.result()
+            return meter.result() | {"taught_p99": taught.result()["p99"]}
 
     null = os.open(os.devnull, os.O_WRONLY)
     return asyncio.run(main())

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 MAX_WAITING_EVENTS = 100_000
 _HEALTH_S = 0.25
 _REPLAY_AHEAD_SAMPLES = 50_000
+_TIMELY_SAMPLES = 500  # a larger batch is a backlog, for which throughput matters more
 
 
 class Pipeline:
@@ -130,27 +131,25 @@ class Pipeline:
                 breathe_s = time.monotonic()
 
     async def _take(self, batch: Batch) -> None:
-        events = self._session.push(batch.events, batch.samples, batch.latest_s)
-        if events:
-            self._emit(events)
-            self._time_predictions(events, batch)
-            await asyncio.sleep(0)  # predictions go out before the bookkeeping
+        for event in self._session.push(batch.events, batch.samples, batch.latest_s):
+            self._emit([event])
+            if isinstance(event, Prediction) and event.mode == "gaze":
+                self._time_prediction(event, batch)
+                if batch.samples <= _TIMELY_SAMPLES:
+                    await asyncio.sleep(0)  # it goes out before the images are scored again
+        if batch.events:
+            await asyncio.sleep(0)  # and all events go out before the bookkeeping
         if batch.samples:
             samples = Samples.join(batch.chunks)
             self._monitor.push(samples)
             if self._traces:
                 self._outbox.put(trace_of(samples))
 
-    def _time_predictions(self, events: list[Event], batch: Batch) -> None:
+    def _time_prediction(self, event: Prediction, batch: Batch) -> None:
         # A replay's stamps leave the clock when it is paused or sped up.
         on_clock = self._player.speed == 1 if self._player else self._monitor.counts_loss
         if on_clock and self._source.watchdog.latency_ms is not None:
-            now_s = clock_s() - batch.origin_s
-            self._monitor.prediction_ms.extend(
-                1000 * (now_s - event.time_s)
-                for event in events
-                if isinstance(event, Prediction) and event.mode == "gaze"
-            )
+            self._monitor.prediction_ms.append(1000 * (clock_s() - batch.origin_s - event.time_s))
 
     def _join(self, joined: Joined) -> None:
         if self._stream is None and self.settings.duration_s is not None:

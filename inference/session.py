@@ -1,6 +1,6 @@
 """From gaze events and markers to trials and predictions. It knows nothing of LSL or asyncio."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 
@@ -25,25 +25,29 @@ class Session:
         self.samples = self.fixations = self.predictions = self.trials = 0
 
     def mark(self, marker: Marker) -> list[Event]:
-        return self._apply(self.tracker.mark(marker))
+        return list(self._apply(self.tracker.mark(marker)))
 
-    def push(self, gaze_events: Sequence[GazeEvent | Status], samples: int, latest_s: float) -> list[Event]:
-        """Take the events found in some more samples, the latest of which is at `latest_s`."""
-        events: list[Event] = []
+    def push(
+        self, gaze_events: Sequence[GazeEvent | Status], samples: int, latest_s: float
+    ) -> Iterator[Event]:
+        """Take the events found in some more samples, the latest of which is at `latest_s`.
+
+        The work is done as the events are drawn, so that each can be sent before the next is computed.
+        """
         for event in gaze_events:
             if isinstance(event, Status):
-                events.append(event)
+                yield event
                 continue
-            events += self._apply(self.tracker.advance(event.detected_s))
-            events.append(event)
-            events += self._apply(self.tracker.observe(event))
+            yield from self._apply(self.tracker.advance(event.detected_s))
+            yield event
+            yield from self._apply(self.tracker.observe(event))
             self.fixations += isinstance(event, Fixation)
         self.samples += samples
         self.time_s = latest_s
-        return events + self._apply(self.tracker.advance(latest_s))
+        yield from self._apply(self.tracker.advance(latest_s))
 
     def finish(self) -> list[Event]:
-        return self._apply(self.tracker.finish(self.time_s))
+        return list(self._apply(self.tracker.finish(self.time_s)))
 
     def summary(self, samples_lost: int = 0, events_dropped: int = 0) -> Summary:
         counts = (self.samples, samples_lost, self.fixations, self.predictions, self.trials)
@@ -64,28 +68,27 @@ class Session:
             few_shot_accuracy=teacher.few_shot.tally.accuracy if teacher.few_shot else None,
         )
 
-    def _apply(self, updates: list[TrialUpdate]) -> list[Event]:
-        if not updates:
-            return []
-        events: list[Event] = []
-        teacher = self.teacher
+    def _apply(self, updates: list[TrialUpdate]) -> Iterator[Event]:
         for update in updates:
-            match update:
-                case Opened(opened):
-                    events.append(self._started(update))
-                    events += teacher.open(update) if teacher else ()
-                case Grew():
-                    events += [*teacher.gaze_alone.predict(update), *teacher.grow(update)] if teacher else ()
-                case Closed(opened, trial):
-                    self.trials += not opened.discard
-                    events.append(
-                        TrialEnded(opened.number, opened.end_s, len(trial.fixations), opened.discard)
-                    )
-                    events += teacher.close(update) if teacher else ()
-                case Status():
-                    events.append(update)
-        self.predictions += sum(isinstance(event, Prediction) for event in events)
-        return events
+            for event in self._events_of(update):
+                self.predictions += isinstance(event, Prediction)
+                yield event
+
+    def _events_of(self, update: TrialUpdate) -> Iterator[Event]:
+        teacher = self.teacher
+        match update:
+            case Opened():
+                yield self._started(update)
+                yield from teacher.open(update) if teacher else ()
+            case Grew() if teacher:
+                yield from teacher.gaze_alone.predict(update)
+                yield from teacher.grow(update)
+            case Closed(opened, trial):
+                self.trials += not opened.discard
+                yield TrialEnded(opened.number, opened.end_s, len(trial.fixations), opened.discard)
+                yield from teacher.close(update) if teacher else ()
+            case Status():
+                yield update
 
     def _started(self, update: Opened) -> TrialStarted:
         opened, trial = update.open, update.open.trial()

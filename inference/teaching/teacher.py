@@ -56,6 +56,7 @@ class Teacher:
         self._observers = set(model.card.observers)
         self._added_label: str | None = None
         self._history: deque[Trial] = deque(maxlen=_UNDO_DEPTH)
+        self._best_images: dict[str, list[RankedImage]] = {}
         self._rescore(None)
 
     @property
@@ -90,6 +91,7 @@ class Teacher:
         trial = replace(self._labelled(update.open.trial()), fixations=np.ones((1, len(FIXATION_COLUMNS))))
         self.book.embeddings(trial)
         self.book.scanpath_embedding(trial)
+        self.board.expect(trial.label)
 
     def grow(self, update: Grew) -> list[Event]:
         trial = self._labelled(update.trial)
@@ -138,16 +140,18 @@ class Teacher:
 
     def classes(self) -> Classes:
         accuracies = dict(zip(self.board.classes, self.board.class_accuracies().tolist(), strict=True))
+        for label in self._candidates.keys() - self._best_images.keys():
+            self._best_images[label] = self._rank_images(label)
         return Classes(
             [
                 TaughtClass(
-                    label, self.book.trial_count(label), accuracies.get(label), self._best_images(label)
+                    label, self.book.trial_count(label), accuracies.get(label), self._best_images[label]
                 )
                 for label in self._candidates
             ]
         )
 
-    def _best_images(self, label: str) -> list[RankedImage]:
+    def _rank_images(self, label: str) -> list[RankedImage]:
         rows = [self._unseen_rows[image] for image in self.board.best_images(label, _BEST_IMAGES)]
         names, labels, paths = self.gallery.names, self.gallery.labels, self.gallery.paths
         return [RankedImage(names[row], labels[row], str(paths[row] or "") or None) for row in rows]
@@ -170,7 +174,8 @@ class Teacher:
             unseen = np.array([label not in self._seen for label in labels])
             labels, embeddings = [label for label in labels if label not in self._seen], embeddings[unseen]
         self._class_codes = self.model.class_codes(embeddings)
-        self.board.update(labels, self._class_codes)
+        for label in self.board.update(labels, self._class_codes):
+            self._best_images.pop(label, None)
         self.changed = True
 
     def _admits(self, label: str | None) -> bool:

@@ -1,5 +1,6 @@
 """A trial, finished or not, as a vector: the paper's GH, GFG and GFS, or the default's views."""
 
+import math
 from collections.abc import Sequence
 from typing import Literal
 
@@ -7,12 +8,11 @@ import numpy as np
 from msgspec import Struct
 
 from gazeshot.stream.arrays import Floats, Ints
-from gazeshot.stream.embeddings.scanpaths import Scanpaths
+from gazeshot.stream.embeddings.features import gaze_features
 from gazeshot.stream.embeddings.views import VIEW_SIZES, gaze_views, unit_rows
 from gazeshot.stream.errors import GazeshotError
 
 EmbeddingKind = Literal["views", "gh", "gfg", "gfs"]
-_BATCH_TRIALS = 2048
 
 
 class EmbeddingSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -54,35 +54,30 @@ class EmbeddingSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
 def embed_trial(fixations: Floats, settings: EmbeddingSettings) -> Floats:
     """The vector of a trial's fixations so far; zeros before the first."""
-    return _embed(Scanpaths([fixations]), settings)[0] if len(fixations) else np.zeros(settings.size)
+    if not len(fixations):
+        return np.zeros(settings.size)
+    if settings.kind == "views":
+        return gaze_views(fixations)
+    features = gaze_features(fixations)[:, : settings.features]
+    scaled = features * (settings.position_scale, settings.position_scale, 1, 1, 1, 1)[: settings.features]
+    if settings.kind == "gfs":
+        sequence = np.zeros((settings.points, settings.features))
+        sequence[: len(scaled)] = scaled[: settings.points]
+        return unit_rows(sequence.ravel())
+    members = _cells(features[:, :2], settings.grid) == np.arange(math.prod(settings.grid))[:, None]
+    counts: Floats = members.sum(axis=1, dtype=np.float64)
+    if settings.kind == "gh":
+        return counts
+    means: Floats = members @ scaled / np.maximum(counts, 1.0)[:, None]
+    return means.ravel()
 
 
 def embed_trials(trials: Sequence[Floats], settings: EmbeddingSettings) -> Floats:
-    """`embed_trial` for many trials at once, a row each."""
-    vectors = np.zeros((len(trials), settings.size))
-    filled = [row for row, fixations in enumerate(trials) if len(fixations)]
-    for start in range(0, len(filled), _BATCH_TRIALS):
-        rows = filled[start : start + _BATCH_TRIALS]
-        vectors[rows] = _embed(Scanpaths([trials[row] for row in rows]), settings)
+    """A row for each trial."""
+    vectors = np.empty((len(trials), settings.size))
+    for row, fixations in enumerate(trials):
+        vectors[row] = embed_trial(fixations, settings)
     return vectors
-
-
-def _embed(paths: Scanpaths, settings: EmbeddingSettings) -> Floats:
-    if settings.kind == "views":
-        return gaze_views(paths)
-    trials = len(paths.lengths)
-    features = paths.features()[:, : settings.features]
-    cells = _cells(features[:, :2], settings.grid)
-    features[:, :2] *= settings.position_scale
-    if settings.kind == "gfs":
-        return unit_rows(paths.opening(features, settings.points).reshape(trials, -1))
-    counts = np.zeros((trials, settings.grid[0] * settings.grid[1]))
-    np.add.at(counts, (paths.trial, cells), 1.0)
-    if settings.kind == "gh":
-        return counts
-    sums = np.zeros((*counts.shape, settings.features))
-    np.add.at(sums, (paths.trial, cells), features)
-    return (sums / np.maximum(counts, 1.0)[:, :, None]).reshape(trials, -1)
 
 
 def _cells(places: Floats, grid: tuple[int, int]) -> Ints:

@@ -78,7 +78,7 @@ def test_chunking_never_changes_a_prediction_or_an_embedding(size):
     for start in range(0, 4000, size):
         samples, found = timeline.push(recording.samples[start : start + size])
         events += session.push(found, len(samples), timeline.clock.latest_s)
-    events += session.push(timeline.flush(), 0, timeline.clock.latest_s) + session.finish()
+    events += [*session.push(timeline.flush(), 0, timeline.clock.latest_s), *session.finish()]
     assert events == offline(recording)[:-1]
 
 
