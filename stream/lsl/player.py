@@ -99,7 +99,10 @@ class Player:
 
     def _send(self, gaze: GazeOutlet, markers: MarkerOutlet, reader_is_behind: Callable[[], bool]) -> None:
         unsent = deque(sorted(self.recording.markers, key=lambda marker: marker.time_s))
-        previous_s = origin_s = clock_s() + (_MARKER_LEAD_S if unsent else 0.0)
+        head_start_s = (
+            _MARKER_LEAD_S - max(unsent[0].time_s, 0.0) / (self.speed or math.inf) if unsent else 0.0
+        )
+        previous_s = origin_s = clock_s() + max(head_start_s, 0.0)
         position_s = -1e-9
         while self.sent < len(self._due_s) and not self._stopping.is_set():
             speed = min(self.speed or math.inf, MAX_SAMPLES_A_SECOND / self._rate_hz)

@@ -69,7 +69,8 @@ class SeenImages:
             inner = np.eye(len(residuals)) / strength + residuals @ residuals.T
             whitened: Floats = columns - residuals.T @ np.linalg.solve(inner, residuals @ columns)
         else:
-            whitened = np.linalg.solve(np.eye(len(columns)) + strength * (residuals.T @ residuals), columns)
+            outer: Floats = np.eye(len(columns)) + strength * (residuals.T @ residuals)
+            whitened = np.linalg.solve(outer, columns)
         return whitened
 
 
