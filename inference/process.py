@@ -6,8 +6,8 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import AsyncIterator, Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing.connection import Connection as Pipe
 from typing import TYPE_CHECKING
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from gazeshot.inference.pipeline import Pipeline
 
 Plan = PipelineSettings | Callable[[], PipelineSettings]
+_DISPLAY_CORES, _PIPELINE_CORES = slice(-1, None), slice(None, -1)
 
 
 class PipelineProcess:
@@ -47,9 +48,12 @@ class PipelineProcess:
         if self.failure is not None:
             self._process.join()
             raise GazeshotError(self.failure)
+        self._cores = ExitStack()
+        self._cores.enter_context(_on_cores(_DISPLAY_CORES))
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._cores.close()
         self.stop()
 
     def send(self, command: Command) -> None:
@@ -93,6 +97,17 @@ class PipelineProcess:
             return received
 
 
+@contextmanager
+def _on_cores(part: slice) -> Iterator[None]:
+    """Keep the two apart, as Linux lets a woken thread wait milliseconds behind a frame being drawn."""
+    with ExitStack() as stack:
+        if sys.platform == "linux":
+            cores = sorted(os.sched_getaffinity(0))
+            os.sched_setaffinity(0, cores[part] or cores)
+            stack.callback(os.sched_setaffinity, 0, cores)
+        yield
+
+
 def _serve(plan: Plan, events: Pipe, commands: Pipe) -> None:
     # The terminal's Ctrl-C, Ctrl-Z and hang-up are the display's; a closed pipe is the signal to stop.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -101,7 +116,9 @@ def _serve(plan: Plan, events: Pipe, commands: Pipe) -> None:
     from gazeshot.inference.pipeline import Pipeline
 
     try:
-        asyncio.run(_forward(Pipeline(plan() if callable(plan) else plan), events, commands))
+        pipeline = Pipeline(plan() if callable(plan) else plan)
+        with _on_cores(_PIPELINE_CORES):
+            asyncio.run(_forward(pipeline, events, commands))
     except (GazeshotError, OSError) as error:
         with suppress(OSError):
             events.send(str(error))

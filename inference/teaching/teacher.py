@@ -23,6 +23,7 @@ MAX_CLASSES = 2000
 _BEST_IMAGES = 6
 _UNDO_DEPTH = 1000
 _SCANPATH_ROWS = 64
+_ANY_FIXATION = np.ones((1, len(FIXATION_COLUMNS)))
 
 
 class Teacher:
@@ -58,6 +59,8 @@ class Teacher:
         self._history: deque[Trial] = deque(maxlen=_UNDO_DEPTH)
         self._best_images: dict[str, list[RankedImage]] = {}
         self._rescore(None)
+        # Compiled code loads on first use, which must not happen while samples wait.
+        self.book.scanpath_embedding(Trial(UNNAMED_OBSERVER, "", None, _ANY_FIXATION))
 
     @property
     def chance(self) -> float:
@@ -88,7 +91,7 @@ class Teacher:
 
     def _prepare(self, update: Opened) -> None:
         """Do the algebra that depends only on whose trial it is, before the first fixation waits for it."""
-        trial = replace(self._labelled(update.open.trial()), fixations=np.ones((1, len(FIXATION_COLUMNS))))
+        trial = replace(self._labelled(update.open.trial()), fixations=_ANY_FIXATION)
         self.book.embeddings(trial)
         self.book.scanpath_embedding(trial)
         self.board.expect(trial.label)
