@@ -120,7 +120,7 @@ def read_pipeline(name, seconds, first_stamp_s, settings):
 
 def read_with_tui(name, seconds, _, settings):
     """The pipeline's own measure of its delay, while the TUI draws at 200x50."""
-    from gazeshot.inference.process import PipelineProcess
+    from gazeshot.inference.process import DISPLAY_CORES, PipelineProcess, on_cores
     from gazeshot.tui.app import GazeshotApp
 
     class Watched(PipelineProcess):
@@ -133,7 +133,8 @@ def read_with_tui(name, seconds, _, settings):
         async with GazeshotApp(process).run_test(size=(200, 50)):
             await asyncio.sleep(seconds)
 
-    with Watched(replace(settings, stream=name, markers=f"{name} markers", wait_s=60)) as process:
+    settings = replace(settings, stream=name, markers=f"{name} markers", wait_s=60)
+    with Watched(settings) as process, on_cores(DISPLAY_CORES):
         asyncio.run(main())
     return {"p99": process.health.prediction_p99_ms, "lost": process.health.samples_lost}
 

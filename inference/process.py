@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from gazeshot.inference.pipeline import Pipeline
 
 Plan = PipelineSettings | Callable[[], PipelineSettings]
-_DISPLAY_CORES, _PIPELINE_CORES = slice(-1, None), slice(None, -1)
+DISPLAY_CORES, _PIPELINE_CORES = slice(-1, None), slice(None, -1)
 
 
 class PipelineProcess:
@@ -48,12 +48,9 @@ class PipelineProcess:
         if self.failure is not None:
             self._process.join()
             raise GazeshotError(self.failure)
-        self._cores = ExitStack()
-        self._cores.enter_context(_on_cores(_DISPLAY_CORES))
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._cores.close()
         self.stop()
 
     def send(self, command: Command) -> None:
@@ -98,8 +95,8 @@ class PipelineProcess:
 
 
 @contextmanager
-def _on_cores(part: slice) -> Iterator[None]:
-    """Keep the two apart, as Linux lets a woken thread wait milliseconds behind a frame being drawn."""
+def on_cores(part: slice) -> Iterator[None]:
+    """Keeps display and pipeline apart: Linux lets a woken thread wait milliseconds behind a frame."""
     with ExitStack() as stack:
         if sys.platform == "linux":
             cores = sorted(os.sched_getaffinity(0))
@@ -117,7 +114,7 @@ def _serve(plan: Plan, events: Pipe, commands: Pipe) -> None:
 
     try:
         pipeline = Pipeline(plan() if callable(plan) else plan)
-        with _on_cores(_PIPELINE_CORES):
+        with on_cores(_PIPELINE_CORES):
             asyncio.run(_forward(pipeline, events, commands))
     except (GazeshotError, OSError) as error:
         with suppress(OSError):

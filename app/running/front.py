@@ -30,12 +30,12 @@ def run_live(plan: Planner, settings: PipelineSettings, *, headless: bool) -> No
 
 
 def _show(plan: Callable[[], PipelineSettings]) -> None:
-    from gazeshot.inference.process import PipelineProcess
+    from gazeshot.inference.process import DISPLAY_CORES, PipelineProcess, on_cores
 
     process = PipelineProcess(plan)
     from gazeshot.tui.app import GazeshotApp  # loads while the pipeline does
 
-    with process:
+    with process, on_cores(DISPLAY_CORES):
         GazeshotApp(process).run()
     if process.summary is None:
         raise GazeshotError(process.failure)

@@ -87,7 +87,9 @@ class GazeSource:
     ) -> None:
         self.screen = Screen()
         self.notes: tuple[str, ...] = ()
-        self._settings = SourceSettings(name, geometry=geometry or Geometry(), channels=channels)
+        self._settings = SourceSettings(
+            name, geometry=geometry or Geometry(), channels=channels, with_markers=False
+        )
 
     async def __aenter__(self) -> "GazeSource":
         async with AsyncExitStack() as stack:

@@ -38,6 +38,7 @@ class SourceSettings:
     detector: DetectorSettings = field(default_factory=detector_settings)
     wait_s: float = 5.0
     patient: bool = False
+    with_markers: bool = True
 
 
 class Watchdog:
@@ -119,7 +120,11 @@ class Watchdog:
         self._markers.replay_ended.clear()
         # A replay starts when its gaze is opened, so its markers must be open by then.
         deadline_s = time.monotonic() + (3.0 if joined.is_replay else 0.0)
-        while not self._markers.follow(offer.info) and time.monotonic() < deadline_s:
+        while (
+            self._settings.with_markers
+            and not self._markers.follow(offer.info)
+            and time.monotonic() < deadline_s
+        ):
             time.sleep(0.02)
         acquisition = Acquisition(
             inlet, layout, self._timeline, self._tap, self._mailbox, not joined.is_replay

@@ -69,8 +69,8 @@ class SeenImages:
             inner = np.eye(len(residuals)) / strength + residuals @ residuals.T
             whitened: Floats = columns - residuals.T @ np.linalg.solve(inner, residuals @ columns)
         else:
-            outer: Floats = np.eye(len(columns)) + strength * (residuals.T @ residuals)
-            whitened = np.linalg.solve(outer, columns)
+            outer = np.eye(len(columns)) + strength * (residuals.T @ residuals)
+            whitened = np.asarray(np.linalg.solve(outer, columns), np.float64)
         return whitened
 
 

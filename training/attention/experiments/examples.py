@@ -34,7 +34,7 @@ def add_crop_pictures(run: Run) -> None:
         panels = [Image.fromarray(ground) for _ in scales]
         for panel, boxes in zip(panels, scales, strict=True):
             for box in boxes * (settings.image_px - 1):
-                ImageDraw.Draw(panel).rectangle(box.tolist(), outline="white", width=2)
+                ImageDraw.Draw(panel).rectangle(box.tolist(), outline="cyan", width=2)
         return [np.asarray(panel) for panel in panels]
 
     def draw(scene: Scene) -> _Rows:
