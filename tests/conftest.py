@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 import tempfile
 import uuid
 from importlib.resources import files
@@ -9,6 +10,9 @@ import pytest
 from hypothesis import settings
 
 from support.needs import skip_outside_ci
+
+# Tobii's SDK exists for Python 3.10 alone.
+collect_ignore = [] if sys.version_info[:2] == (3, 10) else ["stream/tobii/test_tobii_sdk.py"]
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")

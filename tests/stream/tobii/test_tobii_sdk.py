@@ -1,11 +1,10 @@
 """The stand-in, and every name that gazeshot uses, against the real SDK. No tracker is sought or contacted.
 
-It needs only Python 3.10, pytest and tobii-research: python -m pytest --noconftest THIS_FILE
+It needs only Python 3.10, pytest and tobii-research. `.ci/run` has the command.
 """
 
 import inspect
 import re
-import sys
 import time
 from pathlib import Path
 
@@ -14,8 +13,6 @@ import pytest
 from support import tobii as stand_in
 from support.needs import need_module
 
-if sys.version_info[:2] != (3, 10):
-    pytest.skip("Tobii's SDK exists only for Python 3.10", allow_module_level=True)
 need_module("tobii_research")
 real = __import__("tobii_research")
 
