@@ -23,7 +23,8 @@ from gazeshot.training.studies.study import ImageFeatures, Study, StudyImage
 from gazeshot.training.zeroshot.opening import open_study
 from gazeshot.training.zeroshot.train import train_model
 
-SECONDS = float(os.environ.get("BENCHMARK_SECONDS", 60))
+# A 99th percentile needs some hundreds of predictions.
+SECONDS = float(os.environ.get("BENCHMARK_SECONDS", 180))
 SPAWN = multiprocessing.get_context("spawn")
 
 

@@ -18,7 +18,7 @@ from gazeshot.training.attention.runs.views import Scene, View, Whole, features_
 from gazeshot.training.attention.runs.workspace import Workspace
 
 CALIBRATION_IMAGES = 32
-# Of the spread of features between images. ResNets stay well below; some other designs break in int8.
+# Of the spread of features between images. ResNet-18 stays below; some backbones break in int8.
 MAX_INT8_ERROR = 0.25
 
 
