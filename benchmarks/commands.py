@@ -8,7 +8,6 @@ import sys
 import tempfile
 import time
 import warnings
-from dataclasses import replace
 from pathlib import Path
 from statistics import median
 from unittest.mock import patch
@@ -104,11 +103,10 @@ def measure() -> list[Row]:
     finally:
         os.chdir(home)
         shutil.rmtree(scratch)
-    row = Row("`--help`", "s", median(command_s("--help") for _ in range(5)), target="≤ 0.3")
     return [
-        row,
-        replace(row, job="The demo's first prediction, warm", ours=median(starts_s[1:]), target="≤ 3"),
-        replace(row, job="The same with an empty cache", ours=starts_s[0], target=""),
+        Row("`--help`", "s", median(command_s("--help") for _ in range(5)), target="≤ 0.3"),
+        Row("The demo's first prediction, warm", "s", median(starts_s[1:]), target="≤ 3"),
+        Row("The same with an empty cache", "s", starts_s[0]),
         *(
             Row(f"{job}, ten times the input", "s", large[job], "the usual", usual[job], "≤ 10×")
             for job in usual

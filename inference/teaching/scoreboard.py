@@ -32,12 +32,12 @@ class Scoreboard:
         """Returns the classes whose scores may have changed."""
         same = taught == self.taught
         changed = np.flatnonzero((class_codes != self._class_codes).any(axis=1)) if same else None
-        stale = [*self.taught, *taught]
         if changed is not None and len(changed) <= 2:
             for row in changed.tolist():
                 self._rescore(row, class_codes[row])
             stale = [taught[row] for row in changed]
         else:
+            stale = [*self.taught, *taught]
             self._taught_numbers = np.array([self._numbers.get(label, -1) for label in taught], np.int64)
             self._scores, self._rivals = class_codes @ self._image_codes.T, None
             if taught:
